@@ -1,0 +1,1 @@
+"""The methods that Bayesian-NEAT is compared with."""

@@ -1,0 +1,1 @@
+"""The search for genomes, one module per idea."""

@@ -1,0 +1,1 @@
+"""A fitted model: predict, save, draw and export."""

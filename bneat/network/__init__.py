@@ -1,0 +1,1 @@
+"""A genome as a function: evaluation order, compiled loss and gradient, torch module."""

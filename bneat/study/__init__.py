@@ -1,0 +1,1 @@
+"""The study: data sets, splits, methods, run records and their analysis."""
