@@ -1,0 +1,943 @@
+# What the report judges, and by which rule. Fixed before the first full run: add claims, but do not
+# change a rule once its runs have been seen. docs/claims.md explains every key.
+#
+# A claim compares the two sides of each pair, seed by seed, on each data set. For a difference d
+# (first side minus second; a ratio with `scale: ratio`) and a margin m, the tests are
+#
+#   test        supported when the seeds show    contradicted when they show
+#   higher      d > 0                            d < m, and they do not show d > 0
+#   higher_by   d > m                            d < m
+#   not_lower   d > -m                           d < -m
+#   within      -m < d < m                       d < -m or d > m
+#   always      d > 0 in every run               d <= 0 in some run
+#
+# and their mirrors `lower`, `lower_by` and `not_higher`. A pair holds when `needs` data sets support
+# it and fails when too many contradict it for that. A claim holds when all its pairs hold, and fails
+# when one fails (`pairs: any`: when one holds, and when all fail). All else is unclear.
+
+alpha: 0.025 # one-sided, so that it agrees with the 95% intervals; Holm-corrected within a claim
+min_seeds: 3 # fewer paired seeds decide nothing
+
+groups:
+  small: &small [iris, wine, breast_cancer, titanic]
+  six: &six [iris, wine, breast_cancer, titanic, spambase, mnist]
+  seven: &seven [iris, wine, breast_cancer, titanic, spambase, mnist, mnist5]
+  trio: &trio [iris, wine, breast_cancer]
+  noisy: &noisy [iris, wine, breast_cancer, mnist]
+  regression: &regression [concrete, yacht, wine_red]
+  # Robustness is the accuracy kept: the mean over these noise levels, less the accuracy with clean labels.
+  kept: &kept
+    metric: accuracy
+    where: {label_noise: [0.1, 0.2, 0.3, 0.4]}
+    change_from: {label_noise: 0}
+    margin: 0.02
+
+claims:
+  # ---------------------------------------------------------------- the thesis: hypothesis and conclusions
+  - id: hypothesis
+    claim: Evolution can build Bayesian networks that learn consistently, compete with the benchmarks and know their uncertainty.
+    source: Thesis §1.2, §5.1
+    section: conclusions
+    all_of: [learns, competitive_on_most, uncertainty_ranks_errors]
+
+  - id: competitive_on_most
+    claim: B-NEAT is competitive with each benchmark on most data sets.
+    source: Thesis §5.1
+    section: conclusions
+    metric: accuracy
+    compare: [[bneat, mlp], [bneat, bmlp], [bneat, neat]]
+    datasets: *six
+    test: not_lower
+    margin: 0.02
+    needs: 4
+
+  - id: many_classes
+    claim: With ten classes, B-NEAT falls short of the dense networks.
+    source: Thesis §4.3.2, §5.1
+    section: conclusions
+    metric: accuracy
+    compare: [[bneat, mlp], [bneat, bmlp]]
+    datasets: [mnist]
+    test: lower_by
+    margin: 0.02
+
+  - id: longer_search
+    claim: More generations could close the gap on MNIST.
+    source: Thesis §4.3.2, §5.1
+    section: conclusions
+    untested: No run goes past the thesis's number of generations.
+    metric: late_gain
+    show: [bneat]
+    datasets: [mnist]
+
+  - id: robust_to_wrong_labels
+    claim: B-NEAT loses less accuracy to wrong labels than an MLP does.
+    source: Thesis §4.4.3, §5.1
+    section: conclusions
+    <<: *kept
+    compare: [[bneat, mlp]]
+    datasets: *noisy
+    test: higher
+    needs: 3
+
+  - id: bayes_regularises
+    claim: Being Bayesian makes a network more robust to wrong labels.
+    source: Thesis §4.4.3, §5.1
+    section: conclusions
+    <<: *kept
+    compare: [[bmlp, mlp], [bneat, neat]]
+    datasets: *noisy
+    test: higher
+    needs: 3
+
+  - id: smallness_regularises
+    claim: The smaller, evolved networks are more robust to wrong labels than their dense counterparts.
+    source: Thesis §4.4.3, §5.1
+    section: conclusions
+    <<: *kept
+    compare: [[neat, mlp], [bneat, bmlp]]
+    datasets: *noisy
+    test: higher
+    needs: 3
+
+  - id: uncertainty_ranks_errors
+    claim: B-NEAT's uncertainty about a row says how likely it is to be wrong.
+    source: Thesis §4.5.3, §5.1
+    section: conclusions
+    metric: aurc
+    compare: [[bneat, {method: bneat, metric: aurc_random}]]
+    datasets: *six
+    test: lower
+    margin: 0
+    needs: 4
+
+  - id: framework_mapping
+    claim: A genome maps to a network of a deep-learning framework, which runs on CPU and GPU.
+    source: Thesis §5.1
+    section: conclusions
+    untested: A property of software, which the test suite checks and the study does not. No run of the study uses a GPU.
+
+  - id: gradients_fine_tune
+    claim: Automatic differentiation can fine-tune an evolved network.
+    source: Thesis §4.2.2, §5.1
+    section: conclusions
+    metric: validation_loss
+    compare: [[bneat, bneat_no_finetune]]
+    datasets: *six
+    test: lower
+    margin: 0
+    needs: 4
+
+  - id: software_system
+    claim: The software system makes experiments on the method easy.
+    source: Thesis §5.1
+    section: conclusions
+    untested: Ease of use is not something that runs can measure, and this study ran our system, not the author's.
+
+  - id: objectives
+    claim: The objectives are met, among them a use in which B-NEAT beats the benchmarks.
+    source: Thesis §1.2, §5.1
+    section: conclusions
+    all_of: [hypothesis, robust_to_wrong_labels]
+
+  # ---------------------------------------------------------------- Experiment I
+  - id: learns
+    claim: Every B-NEAT run beats random guessing.
+    source: Thesis §4.2.2
+    section: exp1
+    metric: accuracy
+    compare: [[bneat, {method: bneat, metric: chance_rate}]]
+    datasets: *six
+    test: always
+
+  - id: fine_tuning_helps
+    claim: Fine-tuning raises accuracy on Iris, Spambase and MNIST.
+    source: Thesis §4.2.2
+    section: exp1
+    metric: accuracy
+    compare: [[bneat, bneat_no_finetune]]
+    datasets: [iris, spambase, mnist]
+    test: higher
+    margin: 0.02
+
+  - id: fine_tuning_harmless
+    claim: Fine-tuning does no harm on Wine, Breast Cancer and Titanic.
+    source: Thesis §4.2.2
+    section: exp1
+    metric: accuracy
+    compare: [[bneat, bneat_no_finetune]]
+    datasets: [wine, breast_cancer, titanic]
+    test: not_lower
+    margin: 0.02
+
+  - id: evolution_nearly_enough
+    claim: On Wine, Breast Cancer, Titanic and Spambase, evolution alone comes close to the fine-tuned loss.
+    source: Thesis §4.2.2
+    section: exp1
+    metric: validation_loss
+    compare: [[bneat_no_finetune, bneat]]
+    datasets: [wine, breast_cancer, titanic, spambase]
+    test: not_higher
+    margin: 0.05
+
+  - id: beats_majority
+    claim: B-NEAT beats always naming the commonest class.
+    source: This study
+    section: exp1
+    metric: accuracy
+    compare: [[bneat, {method: bneat, metric: majority_rate}]]
+    datasets: *seven
+    test: higher
+    margin: 0.02
+
+  - id: evolution_adds
+    claim: Evolution adds accuracy over fine-tuning the first generation, on most data sets.
+    source: This study
+    section: exp1
+    metric: accuracy
+    compare: [[bneat, bneat_no_evolution]]
+    datasets: *seven
+    test: higher
+    margin: 0.02
+    needs: 4
+
+  - id: beats_linear
+    claim: B-NEAT is more accurate than logistic regression on most data sets.
+    source: This study
+    section: exp1
+    metric: accuracy
+    compare: [[bneat, linear]]
+    datasets: *seven
+    test: higher
+    margin: 0.02
+    needs: 4
+
+  # ---------------------------------------------------------------- Experiment II
+  - id: competitive_on_five
+    claim: B-NEAT is competitive with the benchmarks on all data sets but MNIST.
+    source: Thesis §4.3.2
+    section: exp2
+    metric: accuracy
+    compare: [[bneat, mlp], [bneat, bmlp], [bneat, neat]]
+    datasets: [iris, wine, breast_cancer, titanic, spambase]
+    test: not_lower
+    margin: 0.02
+
+  - id: bmlp_wins_when_wide
+    claim: B-NEAT is less accurate than B-MLP on the data sets with many inputs.
+    source: Thesis §4.3.2
+    section: exp2
+    metric: accuracy
+    compare: [[bneat, bmlp]]
+    datasets: [breast_cancer, spambase, mnist]
+    test: lower
+    margin: 0.02
+
+  - id: neat_beats_bneat
+    claim: NEAT is more accurate than B-NEAT on five of six data sets.
+    source: Thesis §4.3.2
+    section: exp2
+    metric: accuracy
+    compare: [[neat, bneat]]
+    datasets: *six
+    test: higher
+    margin: 0.01
+    needs: 5
+
+  - id: mlp_beats_bmlp
+    claim: The MLP is more accurate than B-MLP on most data sets.
+    source: Thesis §4.3.2
+    section: exp2
+    metric: accuracy
+    compare: [[mlp, bmlp]]
+    datasets: *six
+    test: higher
+    margin: 0.01
+    needs: 4
+
+  - id: mlp_best_when_large
+    claim: The MLP is the most accurate of the four methods on Spambase and MNIST.
+    source: Thesis §4.3.2
+    section: exp2
+    metric: accuracy
+    compare: [[mlp, bmlp], [mlp, neat], [mlp, bneat]]
+    datasets: [spambase, mnist]
+    test: higher
+    margin: 0.01
+
+  - id: neat_trails_on_mnist
+    claim: NEAT, too, falls short of the MLP on MNIST.
+    source: Thesis §4.3.2
+    section: exp2
+    metric: accuracy
+    compare: [[neat, mlp]]
+    datasets: [mnist]
+    test: lower_by
+    margin: 0.02
+
+  - id: fewer_classes_close_gap
+    claim: B-NEAT's gap to the MLP is narrower with five digits than with ten.
+    source: Thesis §4.3.2
+    section: exp2
+    metric: accuracy
+    compare: [[bneat, mlp]]
+    datasets: [mnist5]
+    change_from: {dataset: mnist}
+    test: higher
+    margin: 0.02
+
+  - id: smaller_graphs
+    claim: NEAT and B-NEAT have fewer elements than the MLP.
+    source: Thesis §4.3.2
+    section: exp2
+    metric: n_elements
+    scale: ratio
+    compare: [[bneat, mlp], [neat, mlp]]
+    datasets: *six
+    test: lower
+    margin: 1.25
+
+  - id: fewer_parameters
+    claim: NEAT and B-NEAT have fewer parameters than the MLP.
+    source: Thesis §4.3.2
+    section: exp2
+    metric: n_parameters
+    scale: ratio
+    compare: [[bneat, mlp], [neat, mlp]]
+    datasets: *six
+    test: lower
+    margin: 1.25
+
+  - id: deeper
+    claim: NEAT and B-NEAT grow deeper networks than the dense methods choose.
+    source: Thesis §4.3.2
+    section: exp2
+    metric: n_layers
+    compare: [[bneat, mlp], [bneat, bmlp], [neat, mlp], [neat, bmlp]]
+    datasets: *six
+    test: higher
+    margin: 0.5
+
+  - id: smaller_than_neat
+    claim: B-NEAT has fewer elements than NEAT on most data sets.
+    source: Thesis §4.3.2
+    section: exp2
+    metric: n_elements
+    scale: ratio
+    compare: [[bneat, neat]]
+    datasets: *six
+    test: lower
+    margin: 1.1
+    needs: 4
+
+  - id: parameters_of_neat
+    claim: B-NEAT has as many parameters as NEAT, or more, on most data sets.
+    source: Thesis §4.3.2
+    section: exp2
+    metric: n_parameters
+    scale: ratio
+    compare: [[bneat, neat]]
+    datasets: *six
+    test: not_lower
+    margin: 1.1
+    needs: 4
+
+  - id: more_efficient
+    claim: Evolution finds more efficient networks than a grid search does.
+    source: Thesis §4.3.2
+    section: exp2
+    all_of: [smaller_graphs, competitive_on_most]
+
+  - id: reproduces
+    claim: Our B-NEAT is at most 3 points less accurate than the published one.
+    source: This study
+    section: exp2
+    metric: accuracy
+    compare: [[bneat, {method: bneat, published: true}]]
+    datasets: *seven
+    test: not_lower
+    margin: 0.03
+
+  # ---------------------------------------------------------------- Experiment III
+  - id: mlp_falls_with_noise
+    claim: The MLP's accuracy falls in step with the share of wrong labels (by at least half of that share, at 30%).
+    source: Thesis §4.4.3
+    section: exp3
+    metric: accuracy
+    compare: [[{method: mlp, label_noise: 0.3}, mlp]]
+    datasets: *trio
+    test: lower_by
+    margin: 0.15
+
+  - id: others_robust
+    claim: B-MLP and NEAT also lose less accuracy to wrong labels than the MLP does.
+    source: Thesis §4.4.3
+    section: exp3
+    <<: *kept
+    compare: [[bmlp, mlp], [neat, mlp]]
+    datasets: *noisy
+    test: higher
+    needs: 3
+
+  - id: order_reverses
+    claim: With very many wrong labels, the other methods fall faster than the MLP.
+    source: Thesis §4.4.3
+    section: exp3
+    untested: Noise above 0.4 is not judged, since past 0.5 two classes have swapped.
+    metric: accuracy
+    where: {label_noise: 0.8}
+    show: [bneat, mlp]
+    datasets: *noisy
+
+  - id: many_classes_bear_noise
+    claim: The same share of wrong labels costs B-NEAT less among ten classes than among two.
+    source: Thesis §4.4.3
+    section: exp3
+    <<: *kept
+    compare: [[bneat, {method: bneat, dataset: breast_cancer}]]
+    datasets: [mnist]
+    test: higher
+
+  - id: more_robust_than_linear
+    claim: B-NEAT loses less accuracy to wrong labels than logistic regression does.
+    source: This study
+    section: exp3
+    <<: *kept
+    compare: [[bneat, linear]]
+    datasets: *noisy
+    test: higher
+    needs: 3
+
+  # ---------------------------------------------------------------- Experiment IV
+  - id: f1_rises
+    claim: F1 rises as uncertain rows are removed, on Wine, Breast Cancer, Titanic and Spambase.
+    source: Thesis §4.5.3
+    section: exp4
+    metric: f1_certain_half
+    compare: [[bneat, {method: bneat, metric: f1}]]
+    datasets: [wine, breast_cancer, titanic, spambase]
+    test: higher
+    margin: 0
+
+  - id: f1_flat
+    claim: On Iris and MNIST, removing uncertain rows barely raises F1.
+    source: Thesis §4.5.3
+    section: exp4
+    metric: f1_certain_half
+    compare: [[bneat, {method: bneat, metric: f1}]]
+    datasets: [iris, mnist]
+    test: not_higher
+    margin: 0.02
+
+  - id: spread_beats_confidence
+    claim: B-NEAT's uncertainty ranks errors better than the plain MLP's top probability, on most data sets.
+    source: This study
+    section: exp4
+    metric: aurc
+    compare: [[bneat, mlp]]
+    datasets: *seven
+    test: lower
+    margin: 0.005
+    needs: 4
+
+  - id: notices_unseen_digits
+    claim: Trained on the digits 0–4, B-NEAT is more uncertain about the digits 5–9.
+    source: This study
+    section: exp4
+    metric: unseen_auroc
+    compare: [[bneat, 0.5]]
+    datasets: [mnist5]
+    test: higher
+    margin: 0.05
+
+  - id: notices_better_than_mlp
+    claim: It picks out those unseen digits better than the plain MLP does.
+    source: This study
+    section: exp4
+    metric: unseen_auroc
+    compare: [[bneat, mlp]]
+    datasets: [mnist5]
+    test: higher
+    margin: 0.02
+
+  # ---------------------------------------------------------------- the GA paper
+  - id: ga_conclusion
+    claim: Evolved topologies learn and classify new data better than random or fully connected ones.
+    source: GA paper §8
+    section: conclusions
+    all_of: [ga_learns_better, ga_classifies_better]
+
+  - id: ga_learns_better
+    claim: Trained afresh on new rows, the evolved topology reaches a lower error than the best random one and its fully connected twin.
+    source: GA paper §7.6
+    section: ga
+    metric: evolved_error
+    compare:
+      - [ga, {method: ga, metric: best_random_error}]
+      - [ga, {method: ga, metric: fully_connected_error}]
+    datasets: [credit_halves]
+    test: lower
+    margin: 0.02
+
+  - id: ga_classifies_better
+    claim: It also classifies unseen rows better than they do.
+    source: GA paper §7.6
+    section: ga
+    metric: evolved_accuracy
+    compare:
+      - [ga, {method: ga, metric: best_random_accuracy}]
+      - [ga, {method: ga, metric: fully_connected_accuracy}]
+    datasets: [credit_halves]
+    test: higher
+    margin: 0.02
+
+  - id: ga_decay_helps
+    claim: Some weight decay raises the hit rate.
+    source: GA paper §6, §7.5
+    section: ga
+    metric: accuracy
+    compare: [["ga:decay_0.01", ga], ["ga:decay_0.05", ga], ["ga:decay_0.15", ga]]
+    pairs: any
+    datasets: [credit_halves]
+    test: higher
+    margin: 0.02
+
+  - id: ga_stopping_helps
+    claim: Some early stopping raises the hit rate.
+    source: GA paper §3, §7.5
+    section: ga
+    metric: accuracy
+    compare: [["ga:patience_2", ga], ["ga:patience_5", ga], ["ga:patience_10", ga]]
+    pairs: any
+    datasets: [credit_halves]
+    test: higher
+    margin: 0.02
+
+  - id: ga_beats_random_search
+    claim: The GA beats a random search with as many evaluations.
+    source: This study
+    section: ga
+    metric: accuracy
+    compare: [[ga, "ga:random_search"]]
+    datasets: [credit_halves]
+    test: higher
+    margin: 0.02
+
+  - id: ga_matches_linear
+    claim: With some setting, the GA is competitive with logistic regression on Credit Approval.
+    source: This study
+    section: ga
+    metric: accuracy
+    compare:
+      - [ga, linear]
+      - ["ga:decay_0.01", linear]
+      - ["ga:decay_0.05", linear]
+      - ["ga:decay_0.15", linear]
+      - ["ga:patience_2", linear]
+      - ["ga:patience_5", linear]
+      - ["ga:patience_10", linear]
+    pairs: any
+    datasets: [credit_halves]
+    test: not_lower
+    margin: 0.02
+
+  # The GA has a smaller budget on the three large data sets, so they are not judged.
+  - id: ga_competitive
+    claim: The GA is competitive with the MLP and B-NEAT on the small data sets.
+    source: This study
+    section: ga
+    metric: accuracy
+    compare: [[ga, mlp], [ga, bneat]]
+    datasets: *small
+    test: not_lower
+    margin: 0.02
+
+  - id: bneat_beats_ga_on_credit
+    claim: B-NEAT is more accurate than the GA on Credit Approval.
+    source: This study
+    section: ga
+    metric: accuracy
+    compare: [[bneat, ga]]
+    datasets: [credit]
+    test: higher
+    margin: 0.02
+
+  # ---------------------------------------------------------------- regression
+  - id: regression_works
+    claim: B-NEAT also solves regression tasks, with a lower error than ridge regression.
+    source: Thesis §4.1, eq. 3.3
+    section: regression
+    metric: rmse
+    scale: ratio
+    compare: [[bneat, linear]]
+    datasets: *regression
+    test: lower
+    margin: 1.05
+    needs: 2
+
+  - id: regression_competitive
+    claim: B-NEAT's RMSE is at most 10% above the dense networks'.
+    source: This study
+    section: regression
+    metric: rmse
+    scale: ratio
+    compare: [[bneat, mlp], [bneat, bmlp]]
+    datasets: *regression
+    test: not_higher
+    margin: 1.1
+
+  - id: regression_covers
+    claim: B-NEAT's 90% intervals cover 85–95% of test rows.
+    source: This study
+    section: regression
+    metric: coverage
+    compare: [[bneat, 0.9]]
+    datasets: *regression
+    test: within
+    margin: 0.05
+
+  # ---------------------------------------------------------------- Appendix C
+  - id: pruning_shrinks
+    claim: Evolution can prune a trained MLP.
+    source: Thesis §C.1
+    section: appendix
+    metric: n_elements
+    scale: ratio
+    compare: [["bneat:pruning", {method: bneat, variant: pruning, metric: start_elements}]]
+    datasets: *small
+    test: lower
+    margin: 1.1
+    needs: 3
+
+  - id: pruning_costs
+    claim: That pruning costs some accuracy.
+    source: Thesis §C.1
+    section: appendix
+    metric: accuracy
+    compare: [["bneat:pruning", mlp]]
+    datasets: *small
+    test: lower
+    margin: 0.01
+    needs: 3
+
+  - id: frozen_gains_little
+    claim: Evolving on with the topology frozen gains little.
+    source: Thesis §C.2
+    section: appendix
+    metric: accuracy
+    compare: [["bneat:frozen_topology", bneat_no_finetune]]
+    datasets: *small
+    test: not_higher
+    margin: 0.02
+    needs: 3
+
+  - id: backprop_too_slow
+    claim: Backpropagation as a mutation is too slow to use (over ten times the plain run).
+    source: Thesis §C.3
+    section: appendix
+    metric: seconds
+    scale: ratio
+    compare: [["bneat:backprop_mutation", bneat]]
+    datasets: *small
+    test: higher_by
+    margin: 10
+    needs: 3
+
+  - id: backprop_helps
+    claim: Backpropagation as a mutation raises accuracy.
+    source: This study
+    section: appendix
+    metric: accuracy
+    compare: [["bneat:backprop_mutation", bneat]]
+    datasets: *small
+    test: higher
+    margin: 0.02
+    needs: 3
+
+  - id: robust_to_attribute_noise
+    claim: The Bayesian methods and NEAT lose less accuracy to noisy attributes than the MLP does.
+    source: Thesis §C.4
+    section: appendix
+    metric: accuracy
+    where: {attribute_noise: [0.25, 0.5, 1]}
+    change_from: {attribute_noise: 0}
+    compare: [[bneat, mlp], [bmlp, mlp], [neat, mlp]]
+    datasets: *trio
+    test: higher
+    margin: 0.02
+    needs: 2
+
+  - id: beats_regularisers
+    claim: B-NEAT loses less accuracy to wrong labels than an MLP with dropout, L1 or L2.
+    source: This study, after thesis §5.2
+    section: appendix
+    <<: *kept
+    compare: [[bneat, "mlp:dropout"], [bneat, "mlp:l1"], [bneat, "mlp:l2"]]
+    datasets: *trio
+    test: higher
+    needs: 2
+
+  # ---------------------------------------------------------------- why our numbers differ
+  - id: robust_when_treated_alike
+    claim: Treated alike (both with the plain loss, or both with the squashed one), B-NEAT is more robust to wrong labels than the MLP.
+    source: This study
+    section: discrepancies
+    <<: *kept
+    compare: [[bneat, mlp], ["bneat:squashed", "mlp:squashed"]]
+    datasets: *trio
+    test: higher
+    needs: 2
+
+  - id: robust_under_all_four
+    claim: With all four choices of the author's code, B-NEAT is more robust than the MLP.
+    source: This study
+    section: discrepancies
+    <<: *kept
+    compare: [["bneat:all_four", "mlp:all_four"]]
+    datasets: *trio
+    test: higher
+    needs: 2
+
+  - id: last_epoch_hurts
+    claim: Scoring the MLP at its last epoch makes it less robust.
+    source: This study
+    section: discrepancies
+    <<: *kept
+    compare: [["mlp:last_epoch", mlp]]
+    datasets: *trio
+    test: lower
+    needs: 2
+
+  - id: clean_finetune_helps
+    claim: Fine-tuning on the clean labels makes B-NEAT look more robust.
+    source: This study
+    section: discrepancies
+    <<: *kept
+    compare: [["bneat:clean_finetune", bneat]]
+    datasets: *trio
+    test: higher
+    needs: 2
+
+  - id: squashing_helps
+    claim: The squashed loss makes B-NEAT and the MLP more robust.
+    source: This study
+    section: discrepancies
+    <<: *kept
+    compare: [["bneat:squashed", bneat], ["mlp:squashed", mlp]]
+    datasets: *trio
+    test: higher
+    needs: 2
+
+  - id: shared_noise_harmless
+    claim: Shared noise changes B-NEAT's accuracy by less than 2 points.
+    source: This study
+    section: discrepancies
+    metric: accuracy
+    where: {label_noise: [0, 0.1, 0.2, 0.3, 0.4]}
+    compare: [["bneat:shared_noise", bneat]]
+    datasets: *trio
+    test: within
+    margin: 0.02
+
+  - id: untempered_helps
+    claim: The untempered posterior makes B-NEAT and B-MLP more robust.
+    source: This study
+    section: discrepancies
+    <<: *kept
+    compare: [["bneat:untempered", bneat], ["bmlp:untempered", bmlp]]
+    datasets: *trio
+    test: higher
+    needs: 2
+
+  - id: mnist_loss
+    claim: "On MNIST the loss matters: squashing it costs B-NEAT over 2 points."
+    source: This study
+    section: discrepancies
+    metric: accuracy
+    compare: [["bneat:squashed", bneat]]
+    datasets: [mnist]
+    test: lower_by
+    margin: 0.02
+
+  - id: mnist_search
+    claim: "On MNIST the search matters: under either loss, B-NEAT is over 2 points behind B-MLP."
+    source: This study
+    section: discrepancies
+    metric: accuracy
+    compare: [[bneat, bmlp], ["bneat:squashed", "bmlp:squashed"]]
+    datasets: [mnist]
+    test: lower_by
+    margin: 0.02
+
+  - id: mnist_loss_over_search
+    claim: The squashed loss costs B-NEAT more on MNIST than its search does.
+    source: This study
+    section: discrepancies
+    metric: accuracy
+    # (B-NEAT - squashed B-NEAT) against (B-MLP - B-NEAT)
+    compare: [[{method: bneat, minus: "bneat:squashed"}, {method: bmlp, minus: bneat}]]
+    datasets: [mnist]
+    test: higher
+    margin: 0
+
+  # ---------------------------------------------------------------- the guided preset
+  - id: guided_beats_thesis
+    claim: The guided preset is more accurate than the thesis's on the three large data sets.
+    source: This study
+    section: guided
+    metric: accuracy
+    compare: [[bneat_guided, bneat]]
+    datasets: [spambase, mnist, mnist5]
+    test: higher
+    margin: 0.01
+
+  - id: guided_competitive
+    claim: It is competitive with the MLP, logistic regression, boosting and a random forest on most data sets.
+    source: This study
+    section: guided
+    metric: accuracy
+    compare: [[bneat_guided, mlp], [bneat_guided, linear], [bneat_guided, boosting], [bneat_guided, forest]]
+    datasets: *seven
+    test: not_lower
+    margin: 0.02
+    needs: 4
+
+  - id: guided_smaller
+    claim: It has under half of the MLP's elements on most data sets.
+    source: This study
+    section: guided
+    metric: n_elements
+    scale: ratio
+    compare: [[bneat_guided, mlp]]
+    datasets: *seven
+    test: lower_by
+    margin: 2
+    needs: 4
+
+  - id: guided_better_probabilities
+    claim: Its NLL is lower than the thesis preset's on most data sets.
+    source: This study
+    section: guided
+    metric: nll
+    compare: [[bneat_guided, bneat]]
+    datasets: *seven
+    test: lower
+    margin: 0.01
+    needs: 4
+
+  - id: guided_regression
+    claim: Its RMSE is at most 20% above boosting's.
+    source: This study
+    section: guided
+    metric: rmse
+    scale: ratio
+    compare: [[bneat_guided, boosting]]
+    datasets: *regression
+    test: not_higher
+    margin: 1.2
+
+  - id: guided_robust
+    claim: It loses less accuracy to wrong labels than the MLP and boosting do.
+    source: This study
+    section: guided
+    <<: *kept
+    compare: [[bneat_guided, mlp], [bneat_guided, boosting]]
+    datasets: *noisy
+    test: higher
+    needs: 3
+
+  - id: evolution_beats_pruning
+    claim: "Evolution adds accuracy: it beats a dense network pruned to the same size on most of the large data sets."
+    source: This study
+    section: guided
+    metric: accuracy
+    compare: [[bneat_guided, dense_pruned]]
+    datasets: [spambase, mnist, mnist5, mnist_full]
+    test: higher
+    margin: 0.01
+    needs: 3
+
+  - id: evolution_beats_pruning_nll
+    claim: It has a lower NLL than that pruned network on most data sets.
+    source: This study
+    section: guided
+    metric: nll
+    compare: [[bneat_guided, dense_pruned]]
+    datasets: [iris, wine, breast_cancer, titanic, spambase, mnist, mnist5, mnist_full, concrete, yacht, wine_red]
+    test: lower
+    margin: 0.02
+    needs: 6
+
+  - id: evolution_matches_pruning
+    claim: It is competitive with that pruned network on most data sets.
+    source: This study
+    section: guided
+    metric: accuracy
+    compare: [[bneat_guided, dense_pruned]]
+    datasets: [iris, wine, breast_cancer, titanic, spambase, mnist, mnist5, mnist_full]
+    test: not_lower
+    margin: 0.02
+    needs: 5
+
+  - id: evolution_beats_pruning_noisy
+    claim: With 30% wrong labels it is more accurate than that pruned network.
+    source: This study
+    section: guided
+    metric: accuracy
+    where: {label_noise: 0.3}
+    compare: [[bneat_guided, dense_pruned]]
+    datasets: *noisy
+    test: higher
+    margin: 0.02
+    needs: 3
+
+  - id: every_idea_helps
+    claim: Each idea kept in the guided preset lowers the NLL on at least one data set.
+    source: This study
+    section: guided
+    metric: nll
+    compare: [[bneat_guided, "bneat_guided:no_*"]]
+    datasets: [breast_cancer, spambase, mnist, concrete, {dataset: breast_cancer, label_noise: 0.3}]
+    test: lower
+    margin: 0.01
+    needs: 1
+
+# What the guided preset set out to reach. An aim is met or missed by the mean over seeds (by the
+# worst seed, with `worst: true`), with no test of significance.
+aims:
+  - aim: Size
+    metric: n_elements
+    worst: true
+    at_most: {iris: 31, wine: 99, breast_cancer: 72, titanic: 48, spambase: 185, mnist: 319, mnist5: 300, mnist_full: 1762}
+  - aim: Accuracy, less the best peer's
+    metric: accuracy
+    best_of: [linear, boosting, forest, mlp]
+    at_least: {iris: -0.015, wine: -0.015, breast_cancer: -0.015, titanic: -0.015}
+  - aim: NLL, less the best peer's
+    metric: nll
+    best_of: [linear, boosting, forest, mlp]
+    at_most: {iris: 0.03, wine: 0.03, breast_cancer: 0.03, titanic: 0.03}
+  - aim: Accuracy
+    metric: accuracy
+    at_least: {spambase: 0.94, mnist: 0.905, mnist5: 0.98, mnist_full: 0.965}
+  - aim: NLL
+    metric: nll
+    at_most: {spambase: 0.19, mnist: 0.36, mnist5: 0.07, mnist_full: 0.125}
+  - aim: RMSE
+    metric: rmse
+    at_most: {concrete: 5.0, yacht: 0.8, wine_red: 0.64}
+  - aim: Coverage of 90% intervals
+    metric: coverage
+    at_least: {concrete: 0.85, yacht: 0.85, wine_red: 0.85}
+    at_most: {concrete: 0.95, yacht: 0.95, wine_red: 0.95}
+  - aim: Calibration error
+    metric: ece
+    at_most: {spambase: 0.03, mnist: 0.03, mnist5: 0.03, mnist_full: 0.03}
+  - aim: Change in accuracy with 30% wrong labels
+    metric: accuracy
+    where: {label_noise: 0.3}
+    change_from: {label_noise: 0}
+    at_least: {breast_cancer: -0.04, mnist: -0.04}
+  - aim: CPU seconds of a fit
+    metric: seconds
+    at_most: {iris: 10, wine: 10, breast_cancer: 10, titanic: 10, spambase: 30, mnist: 30, mnist5: 30, mnist_full: 180}
