@@ -1,0 +1,134 @@
+"""One dense layer of many networks at once, forward and backward.
+
+Weights are (member, units, inputs + 1), with the biases last. Activations are (member, units, columns),
+so that the long axis is the contiguous one. The backward passes are written out, since at these sizes
+autograd's bookkeeping costs more than the arithmetic; they cover the fit columns only.
+"""
+
+import torch
+from torch import Tensor
+
+# oneDNN's product is up to twice as fast as the default one, but takes about 10 µs to start.
+_ONEDNN_FROM_PRODUCTS = 1_000_000
+_HAS_ONEDNN = torch.backends.mkldnn.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+_MINUS_ONE = torch.tensor(-1.0)
+
+
+class Signal:
+    """What a layer reads: every member's own activations, followed by a row of ones."""
+
+    def __init__(self, values: Tensor, n_fit: int) -> None:
+        self.values = values
+        self.n_fit = n_fit
+        self._fit_transposed = values[..., :n_fit].mT
+
+    def weighted(self, weights: Tensor) -> Tensor:
+        return torch.bmm(weights, self.values)
+
+    def weight_gradient(self, delta: Tensor) -> Tensor:
+        return torch.bmm(delta, self._fit_transposed)
+
+    def squared(self) -> "Signal":
+        return type(self)(self.values.square(), self.n_fit)
+
+
+class SharedSignal(Signal):
+    """The inputs. All members read the same ones, so a single large product serves them all."""
+
+    def __init__(self, values: Tensor, n_fit: int) -> None:
+        super().__init__(values, n_fit)
+        self._by_column = values.T
+        self._fit = self._fit_transposed.contiguous().T  # the layout that oneDNN reads fastest
+
+    def weighted(self, weights: Tensor) -> Tensor:
+        return _times_transposed(weights, self._by_column)
+
+    def weight_gradient(self, delta: Tensor) -> Tensor:
+        return _times_transposed(delta, self._fit)
+
+
+def _times_transposed(stacked: Tensor, shared: Tensor) -> Tensor:
+    members, units, inner = stacked.shape
+    rows = stacked.reshape(members * units, inner)
+    if _HAS_ONEDNN and members * units * shared.numel() >= _ONEDNN_FROM_PRODUCTS:
+        product = torch.ops.mkldnn._linear_pointwise(rows, shared, None, "none", [], "")
+    else:
+        product = torch.nn.functional.linear(rows, shared)
+    return product.view(members, units, -1)
+
+
+class PlainLayer:
+    """Ordinary weights. The tensors given are views, which the optimiser changes in place."""
+
+    def __init__(self, signal: Signal, mu: Tensor) -> None:
+        self.signal = signal
+        self.mu = mu
+        self._mu_back = mu[:, :, :-1].mT
+        self._is_first = isinstance(signal, SharedSignal)
+
+    def forward(self) -> Tensor:
+        return self.signal.weighted(self.mu)
+
+    def backward(self, delta: Tensor) -> tuple[list[Tensor], Tensor | None]:
+        """The gradients by the parameters and, unless this is the first layer, by what the layer read."""
+        by_signal = None if self._is_first else torch.bmm(self._mu_back, delta)
+        return [self.signal.weight_gradient(delta)], by_signal
+
+
+class GaussianLayer(PlainLayer):
+    """Independent Gaussian weights, by local reparameterisation: a unit's variance is Σσ²x² + σ_b².
+
+    The second gradient that `backward` returns is by log σ, and still lacks its factor σ².
+    """
+
+    def __init__(self, signal: Signal, mu: Tensor, sigma_squared: Tensor, noise: Tensor) -> None:
+        super().__init__(signal, mu)
+        self.sigma_squared = sigma_squared
+        self.noise = noise
+        self._sigma_squared_back = sigma_squared[:, :, :-1].mT
+        self._squares = signal.squared()
+        self._fit_signal = signal.values[..., :-1, : signal.n_fit]
+
+    def forward(self) -> Tensor:
+        variance = self._variance()
+        self._noise_over_spread = variance.rsqrt().mul_(self.noise)
+        return super().forward().addcmul_(variance, self._noise_over_spread)
+
+    def backward(self, delta: Tensor) -> tuple[list[Tensor], Tensor | None]:
+        gradients, by_signal = super().backward(delta)
+        twice_by_variance = delta * self._noise_over_spread[:, :, : self.signal.n_fit]
+        return [*gradients, self._variance_backward(twice_by_variance, by_signal)], by_signal
+
+    def _variance(self) -> Tensor:
+        if not self._is_first:
+            torch.mul(self.signal.values, self.signal.values, out=self._squares.values)
+        return self._squares.weighted(self.sigma_squared)
+
+    def _variance_backward(self, twice_by_variance: Tensor, by_signal: Tensor | None) -> Tensor:
+        if by_signal is not None:
+            by_signal.addcmul_(torch.bmm(self._sigma_squared_back, twice_by_variance), self._fit_signal)
+        return self._squares.weight_gradient(twice_by_variance)
+
+
+class SharedNoiseLayer(GaussianLayer):
+    """The thesis's eq. 3.5 as printed: a unit's weights share one draw, so its variance is (Σσx)² + σ_b²."""
+
+    def _variance(self) -> Tensor:
+        self._sigma = self.sigma_squared.sqrt()
+        without_bias = self._sigma.clone()
+        without_bias[:, :, -1] = 0.0
+        self._spread = self.signal.weighted(without_bias)
+        return torch.addcmul(self.sigma_squared[:, :, -1:], self._spread, self._spread)
+
+    def _variance_backward(self, twice_by_variance: Tensor, by_signal: Tensor | None) -> Tensor:
+        by_spread = twice_by_variance * self._spread[:, :, : self.signal.n_fit]
+        if by_signal is not None:
+            by_signal.baddbmm_(self._sigma[:, :, :-1].mT, by_spread)
+        gradient = self.signal.weight_gradient(by_spread).div_(self._sigma)
+        gradient[:, :, -1] = twice_by_variance.sum(2)
+        return gradient
+
+
+def tanh_into(pre_activations: Tensor, out: Tensor) -> Tensor:
+    """tanh as 2·sigmoid(2a) − 1, which torch computes several times faster. Overwrites its argument."""
+    return torch.add(_MINUS_ONE, pre_activations.add_(pre_activations).sigmoid_(), alpha=2, out=out)

@@ -1,0 +1,75 @@
+"""A trained MLP or B-MLP as a predictor."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from bneat.baselines.mlp_layers import tanh_into
+from bneat.baselines.mlp_stack import Weights
+from bneat.baselines.requirements import require_rows
+from bneat.learning import Prediction, Size
+
+N_SAMPLES = 1000
+_DRAWS_PER_BLOCK = 4000  # rows × samples: keeps a block's activations in the cache
+
+
+class DenseModel:
+    """Predicts in float64. All rows share one (unit, sample) noise table, so batches do not matter."""
+
+    def __init__(self, weights: Weights, rng: np.random.Generator, shared_noise: bool = False) -> None:
+        self.weights = weights
+        self.is_bayesian = len(weights[0]) == 2
+        self.shared_noise = shared_noise
+        self.n_samples = N_SAMPLES if self.is_bayesian else 1
+        self._mu = [torch.tensor(layer[0]) for layer in weights]
+        self._sigma = [torch.tensor(layer[1]).exp() for layer in weights if self.is_bayesian]
+        self._noise = [torch.tensor(rng.standard_normal((len(sigma), N_SAMPLES))) for sigma in self._sigma]
+
+    def size(self) -> Size:
+        n_elements = sum(layer[0].size for layer in self.weights)  # a unit counts once, as its bias
+        return Size(n_elements, sum(layer.size for layer in self.weights), len(self.weights))
+
+    def kl(self) -> float:
+        """The divergence of a Bayesian network's weights from their N(0, 1) prior."""
+        return sum(float(np.sum((mu**2 + np.exp(2 * s) - 1) / 2 - s)) for mu, s in self.weights)
+
+    def median_sigma(self) -> float:
+        return float(np.median(np.exp(np.concatenate([layer[1].ravel() for layer in self.weights]))))
+
+    def sample(self, x: np.ndarray) -> np.ndarray:
+        """Class probabilities (rows, classes, samples)."""
+        return torch.cat([outputs.softmax(1) for outputs in self._outputs(x)]).numpy()
+
+    def classify(self, x: np.ndarray) -> Prediction:
+        means, spreads = [], []
+        for outputs in self._outputs(x):
+            p = outputs.softmax(1)
+            means.append(p.mean(2))
+            if self.is_bayesian:
+                spreads.append(p[torch.arange(len(p)), means[-1].argmax(1)].numpy().std(axis=1))
+        return Prediction(torch.cat(means).numpy(), np.concatenate(spreads) if spreads else None)
+
+    def moments(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A regressor's mean and variance over its samples, without the noise."""
+        blocks = [outputs[:, 0].numpy() for outputs in self._outputs(x)]
+        return np.concatenate([b.mean(1) for b in blocks]), np.concatenate([b.var(1) for b in blocks])
+
+    def _outputs(self, x: np.ndarray) -> Iterator[Tensor]:
+        """Sampled outputs (rows, outputs, samples), a block of rows at a time."""
+        require_rows(x, self._mu[0].shape[1] - 1)
+        for block in torch.tensor(np.ascontiguousarray(x, float)).split(_DRAWS_PER_BLOCK // self.n_samples):
+            values = self._layer(0, block[:, :, None])
+            for index in range(1, len(self._mu)):
+                values = self._layer(index, tanh_into(values, values))
+            yield values
+
+    def _layer(self, index: int, values: Tensor) -> Tensor:
+        mu = self._mu[index]
+        mean = (mu[:, :-1] @ values).add_(mu[:, -1:])
+        if not self.is_bayesian:
+            return mean
+        sigma, bias_sigma = self._sigma[index][:, :-1], self._sigma[index][:, -1:]
+        variance = (sigma @ values).square_() if self.shared_noise else sigma.square() @ values.square()
+        return torch.addcmul(mean, variance.add_(bias_sigma.square()).sqrt_(), self._noise[index])

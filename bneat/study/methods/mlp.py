@@ -1,0 +1,23 @@
+"""The MLP and the Bayesian MLP as methods of the study."""
+
+from typing import Any
+
+import numpy as np
+
+from bneat.baselines.mlp import Grid, fit_mlp
+from bneat.baselines.requirements import fields_among
+from bneat.beta import five_percent_beta
+from bneat.learning import Fitted, TrainingData
+
+
+def mlp(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
+    return fit_mlp(data, _grid(settings, beta=None), rng)
+
+
+def bmlp(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
+    beta = 1 / len(data.x_fit) if settings.get("untempered") else settings.get("beta")
+    return fit_mlp(data, _grid(settings, five_percent_beta(data) if beta is None else beta), rng)
+
+
+def _grid(settings: dict[str, Any], beta: float | None) -> Grid:
+    return Grid(**fields_among(settings | {"beta": beta}, Grid))
