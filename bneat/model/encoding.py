@@ -1,7 +1,7 @@
 """From a data frame's columns to finite numbers: gaps filled and marked, categories as indicators."""
 
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -174,7 +174,7 @@ class Encoder:
         units = frame.attrs.get("units")
         for position, column in enumerate(columns):
             if isinstance(column, NumberColumn) and isinstance(units, dict) and column.name in units:
-                columns[position] = NumberColumn(**asdict(column) | {"unit": str(units[column.name])})
+                columns[position] = replace(column, unit=str(units[column.name]))
         if not columns and set(left_out.values()) != {"empty"}:
             raise ValueError(
                 f"there is no column to learn from: {listing(left_out)} are identifiers or free text"

@@ -41,9 +41,11 @@ def kind_of(table: Table, name: str) -> Kind:
 
     numbers = read_numbers(table, name, guess=True)
     values = numbers.values[~np.isnan(numbers.values)]
-    n_strays, many = int(numbers.strays.sum()), len(np.unique(values)) > FEW_VALUES
-    # Among a few numbers, a word that recurs is a value of its own, like "3+" after 0, 1 and 2.
-    if len(values) and (not n_strays or (_rare(n_strays, len(values)) and (many or n_strays == 1))):
+    n_strays, n_distinct = int(numbers.strays.sum()), len(np.unique(values))
+    many = n_distinct > FEW_VALUES
+    # Among a few whole numbers, words that recur are values too, like "3+" after 0, 1 and 2.
+    codes_only = n_strays > 1 and n_distinct <= 3 * FEW_VALUES and np.array_equal(values, np.round(values))
+    if len(values) and _rare(n_strays, len(values)) and not codes_only:
         return Kind("number")
     if numbers.mixes_units and many and all(is_number(cells[code]) for code in set(codes[numbers.strays])):
         return Kind("number")

@@ -16,7 +16,7 @@ from bneat.tables.table import Table
 
 CURRENCY = r"(?:US|R|A|C)?\$|[€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|kr|zł"
 UNIT = (
-    rf"{CURRENCY}|[%‰]|°[CF]?|[kcmμn]?m[23]?|[kmμ]?g|[mcd]?[lL]|lbs?|oz|ft|in|mi|mph|[mμn]?s|sec|min|h|hrs?"
+    rf"{CURRENCY}|[%‰]|°[CF]?|[kcmμn]?m[23²³]?|[kmμ]?g|[mcd]?[lL]|lbs?|oz|ft|in|mi|mph|[mμn]?s|sec|min|h|hrs?"
     r"|(?:hour|day|week|month|year|yr)s?|[kM]?Wh?|[kM]?Pa|bar|[kMG]?Hz|[kKMGT]B|k?cal|k?J|m?V|pcs|ppm|mmHg|bpm"
 )
 _WRITTEN = re.compile(
