@@ -1,0 +1,150 @@
+"""Reading the study's configuration, and naming what is wrong with it before any job starts."""
+
+import dataclasses
+import difflib
+import math
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import yaml
+
+from bneat.study.datasets import DATASETS
+from bneat.study.digests import PROJECT
+from bneat.study.grid import section_for
+from bneat.study.methods import METHODS
+
+FULL_CONFIG = PROJECT / "config" / "config.yaml"
+QUICK_CONFIG = PROJECT / "config" / "quick.yaml"
+SCHEMA = PROJECT / "workflow" / "schemas" / "config.schema.yaml"
+DATASET_LISTS = (
+    *("small", "large", "largest", "regression"),
+    *("noisy_small", "noisy_large", "ablated", "ablated_noisy"),
+)
+SETTINGS_CLASSES = {"neat": "Settings", "guided": "GuidedSettings"}
+WORDS = {"true": True, "false": False, "null": None, "none": None}
+
+
+class ConfigError(ValueError):
+    pass
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, Mapping) and isinstance(changes, Mapping)):
+        return changes
+    return {**base, **{key: _merged(base.get(key), value) for key, value in changes.items()}}
+
+
+def _typed(value: Any) -> Any:
+    """Snakemake leaves all inside `--config key={...}` as text, and YAML takes 1e-4 for text too."""
+    if isinstance(value, Mapping):
+        return {str(key): _typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    if isinstance(value, str):
+        for number in (int, float):
+            with suppress(ValueError):
+                return number(value)
+        return WORDS.get(value.lower(), value)
+    return value
+
+
+def _normalised(config: dict[str, Any]) -> dict[str, Any]:
+    typed = _typed(config) | {"name": str(config["name"])}
+    for key in ("datasets", "methods"):
+        if isinstance(typed[key], str):
+            typed[key] = [typed[key]]
+    if isinstance(config["tables"], Mapping):
+        for name, table in config["tables"].items():
+            if isinstance(table, Mapping):  # column names stay text, however they look
+                options = {key: _typed(table[key]) for key in ("verbatim", "header_row") if key in table}
+                typed["tables"][str(name)] = {"task": "classification", **table, **options}
+    return typed | ({"mirror": True} if os.environ.get("BNEAT_MIRROR", "0") not in ("", "0") else {})
+
+
+def _unknown(place: str, names: Iterable[str], known: Iterable[str], kind: str = "key") -> Iterator[str]:
+    options = sorted(known)
+    for name in names:
+        if name not in options:
+            close = difflib.get_close_matches(name, options, n=1)
+            hint = f"did you mean {close[0]!r}?" if close else f"there are: {', '.join(options)}"
+            yield f"{place}: unknown {kind} {name!r}; {hint}"
+
+
+def _not_finite(place: str, value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _not_finite(f"{place}.{key}".lstrip("."), item)
+    elif isinstance(value, float) and not math.isfinite(value):
+        yield f"{place}: {value} is not a finite number"
+
+
+def _schema_problems(config: dict[str, Any]) -> Iterator[str]:
+    base = jsonschema.Draft202012Validator
+    # JSON Schema takes 3.0 for an integer, and range() does not.
+    types = base.TYPE_CHECKER.redefine("integer", lambda _, value: type(value) is int)
+    validator = jsonschema.validators.extend(base, type_checker=types)(yaml.safe_load(SCHEMA.read_text()))
+    for error in validator.iter_errors(config):
+        place = ".".join(map(str, error.absolute_path)) or "the config"
+        if error.validator == "additionalProperties":
+            yield from _unknown(place, error.instance, error.schema["properties"])
+        else:
+            yield f"{place}: {error.message}"
+    yield from _not_finite("", config)
+
+
+def _name_problems(config: dict[str, Any]) -> Iterator[str]:
+    datasets = [*DATASETS, *config["tables"]]
+    if config["name"].lower() == "published":
+        yield "name: results/published/ is written by `snakemake publish` alone"
+    for name in config["tables"]:
+        if name in DATASETS or name in METHODS:
+            yield f"tables: {name!r} is the name of a built-in data set or method"
+    yield from _unknown("datasets", config["datasets"] or [], datasets, "data set")
+    yield from _unknown("per_dataset", config["per_dataset"], datasets, "data set")
+    for key in DATASET_LISTS:
+        yield from _unknown(f"grid.{key}", config["grid"][key], DATASETS, "data set")
+    yield from _unknown("methods", config["methods"] or [], METHODS, "method")
+    yield from _unknown("grid.extra_methods", config["grid"]["extra_methods"], METHODS, "method")
+    yield from _unknown("jobs.runs_per_job", config["jobs"]["runs_per_job"], ["default", *METHODS, *datasets])
+
+
+def _settings_problems(config: dict[str, Any]) -> Iterator[str]:
+    """The library's own classes are the judges of what the evolved methods accept."""
+    used = {METHODS[name].section for name in config["methods"] or METHODS}
+    for section in sorted(SETTINGS_CLASSES.keys() & used):
+        from bneat import settings
+
+        build = getattr(settings, SETTINGS_CLASSES[section])
+        places = {section: config[section]}
+        places |= {
+            f"per_dataset.{name}.{section}": section_for(config, section, name)
+            for name in config["per_dataset"]
+        }
+        if section == "guided" and config["grid"]["ablations"]:
+            places["grid.ablations"] = config[section] | {"without": config["grid"]["ablations"]}
+        for place, values in places.items():
+            problems = list(_unknown(place, values, (field.name for field in dataclasses.fields(build))))
+            if not problems:
+                try:
+                    build(**values)
+                except (TypeError, ValueError) as error:
+                    problems = [f"{place}: {error}"]
+            if problems:
+                yield from problems
+                break  # each data set would repeat what is wrong with the section
+
+
+def load_config(*files: Path, **changes: Any) -> dict[str, Any]:
+    """config/config.yaml, overlaid with the files and then the changes, and checked."""
+    config: dict[str, Any] = {}
+    for overlay in (*(yaml.safe_load(file.read_text()) for file in (FULL_CONFIG, *files)), changes):
+        config = _merged(config, overlay or {})
+    config = _normalised(config)
+    for check in (_schema_problems, _name_problems, _settings_problems):
+        if problems := list(check(config)):
+            raise ConfigError("\n  ".join(["the configuration is not valid:", *problems]))
+    return config

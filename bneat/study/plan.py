@@ -1,0 +1,208 @@
+"""A study: its runs, the jobs that make them, and where everything goes."""
+
+import json
+import os
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bneat.files import write_atomically
+from bneat.study.digests import code_digest, digest
+from bneat.study.grid import TARGETS, Run, run_settings, wanted_runs
+from bneat.study.methods import METHODS
+from bneat.study.prepared import Dataset
+from bneat.study.provenance import code_version
+from bneat.study.records import Record, RecordError, RecordStore
+
+STUDY_FILE = "study.json"
+PROTOCOL_MODULES = ("bneat.study.splits", "bneat.study.scoring")
+TABLE_MODULE = "bneat.study.user_tables"
+LONGEST_FOLDER_NAME = 60
+
+
+class Job(NamedTuple):
+    """Runs of one method that share a process. Its name changes with their settings and code."""
+
+    name: str
+    runs: tuple[Run, ...]
+
+    @property
+    def datasets(self) -> list[str]:
+        return sorted({run.dataset for run in self.runs})
+
+
+@dataclass
+class Study:
+    """`config` is a checked one, from bneat.study.config. `root` holds data/ and results/."""
+
+    config: dict[str, Any]
+    root: Path = Path()
+    correlation_id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    code_version: str = field(default_factory=code_version)
+    _datasets: dict[str, Dataset] = field(default_factory=dict, repr=False)
+    _code_digests: dict[tuple[str, ...], str] = field(default_factory=dict, repr=False)
+
+    @property
+    def is_quick(self) -> bool:
+        return self.config["quick"]
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.config["datasets"] or self.config["methods"])
+
+    @property
+    def folder(self) -> Path:
+        """Holds the records, logs and manifests, which narrowed calls share with the whole study."""
+        return self.root / "results" / self.config["name"]
+
+    @property
+    def results(self) -> Path:
+        """Holds the tables, figures and report. Each narrowing has its own."""
+        if not self.is_narrowed:
+            return self.folder
+        names = sorted(self.config["datasets"] or []) + sorted(self.config["methods"] or [])
+        label = "+".join(names)
+        return self.folder / "narrowed" / (label if len(label) <= LONGEST_FOLDER_NAME else digest(names))
+
+    def save(self) -> None:
+        """Leave the settings and the id of this call where its jobs, and later readers, find them."""
+        state = {
+            "config": self.config,
+            "root": os.path.relpath(self.root, self.results),
+            "correlation_id": self.correlation_id,
+            "code_version": self.code_version,
+        }
+        write_atomically(self.results / STUDY_FILE, json.dumps(state, indent=1))
+
+    @classmethod
+    def load(cls, results: str | os.PathLike[str]) -> "Study":
+        """The study as it was last started, from its results folder."""
+        state = json.loads(Path(results, STUDY_FILE).read_text())
+        return cls(**state | {"root": Path(os.path.normpath(Path(results, state["root"])))})
+
+    @cached_property
+    def _wanted(self) -> dict[Run, tuple[str, ...]]:
+        return wanted_runs(self.config)
+
+    @property
+    def targets(self) -> list[str]:
+        """The targets that narrowing has left with some run."""
+        return [target for target in TARGETS if self.runs(target)]
+
+    def runs(self, *targets: str) -> list[Run]:
+        """The runs that any of the targets wants; without targets, all of them."""
+        if unknown := set(targets) - set(TARGETS):
+            raise ValueError(f"there is no target {min(unknown)!r}; the targets are {', '.join(TARGETS)}")
+        chosen = set(targets or TARGETS)
+        return [run for run, wanting in self._wanted.items() if not chosen.isdisjoint(wanting)]
+
+    def settings(self, run: Run) -> dict[str, Any]:
+        return run_settings(self.config, run)
+
+    def settings_digest(self, run: Run) -> str:
+        return digest([self.settings(run), self.config["split"]])
+
+    def code_digest(self, run: Run) -> str:
+        modules = (METHODS[run.method].path, *PROTOCOL_MODULES)
+        modules += (TABLE_MODULE,) if run.dataset in self.config["tables"] else ()
+        if modules not in self._code_digests:
+            self._code_digests[modules] = code_digest(*modules)
+        return self._code_digests[modules]
+
+    def dataset_file(self, name: str) -> Path:
+        # Two studies may give different tables one name, so those stay with the study.
+        folder = self.folder / "data" if name in self.config["tables"] else self.root / "data" / "processed"
+        return folder / f"{name}.npz"
+
+    def dataset(self, name: str) -> Dataset:
+        if name not in self._datasets:
+            self._datasets[name] = Dataset.load(self.dataset_file(name))
+        return self._datasets[name]
+
+    def digests(self, run: Run) -> dict[str, str]:
+        return {
+            "dataset_digest": self.dataset(run.dataset).digest,
+            "settings_digest": self.settings_digest(run),
+            "code_digest": self.code_digest(run),
+        }
+
+    @cached_property
+    def store(self) -> RecordStore:
+        location = self.config["records"]
+        if location is None:
+            return RecordStore(self.folder / "records")
+        return RecordStore(location if "://" in location else self.root / location)
+
+    def record_name(self, run: Run) -> str:
+        """Other data, settings or code give another name, so no finished run is ever overwritten."""
+        return f"{run}-{digest(self.digests(run))}.json"
+
+    def record(self, run: Run) -> Record:
+        name = self.record_name(run)
+        try:
+            record = self.store.read(name)
+        except FileNotFoundError:
+            raise RecordError(
+                f"the run {run} has no record for the present data, settings and code. Run the study again."
+            ) from None
+        if any(record[key] != value for key, value in (run._asdict() | self.digests(run)).items()):
+            raise RecordError(f"the run record {name} is of another run. Delete it and run the study again.")
+        return record
+
+    def records(self, *targets: str) -> Iterator[Record]:
+        """The record of each run of the targets. Raises RecordError for a missing or damaged one."""
+        return map(self.record, self.runs(*targets))
+
+    def missing(self, *targets: str) -> list[Run]:
+        """The runs that have no record for the present data, settings and code."""
+        names = self.store.names()
+        runs = self.runs(*targets)
+        prepared = {name for name in {run.dataset for run in runs} if self.dataset_file(name).exists()}
+        return [run for run in runs if run.dataset not in prepared or self.record_name(run) not in names]
+
+    def jobs_of(self, method: str) -> list[Job]:
+        """Every run is in one job. Runs share a job only if the same targets want them, unless pooled."""
+        options = self.config["jobs"]
+        pooled = options["pooled"] and not self.is_narrowed
+        groups = defaultdict(list)
+        for run, targets in self._wanted.items():
+            if run.method == method:
+                groups[("pooled", ()) if pooled else (run.dataset, targets)].append(run)
+        jobs = []
+        for (label, _), runs in groups.items():
+            sizes = options["runs_per_job"]
+            size = len(runs) if pooled else sizes.get(method, sizes.get(label, sizes["default"]))
+            runs.sort(key=lambda run: (run.dataset, run.seed, run.label_noise, run.attribute_noise))
+            for start in range(0, len(runs), size):
+                batch = tuple(runs[start : start + size])
+                fingerprint = digest(
+                    [(run, self.settings_digest(run), self.code_digest(run)) for run in batch]
+                )
+                jobs.append(Job(f"{method}/{label}-{fingerprint}", batch))
+        return jobs
+
+    @cached_property
+    def jobs(self) -> dict[str, Job]:
+        return {job.name: job for method in METHODS for job in self.jobs_of(method)}
+
+    def manifest(self, job: str) -> Path:
+        return self.folder / "manifests" / f"{job}.json"
+
+    def manifests(self, *targets: str) -> list[Path]:
+        runs = set(self.runs(*targets))
+        return [self.manifest(name) for name, job in self.jobs.items() if not runs.isdisjoint(job.runs)]
+
+    def forget_broken_jobs(self) -> None:
+        """Remove each manifest that lists a record which is gone, so that its job runs again."""
+        names = self.store.names()
+        for manifest in filter(Path.exists, self.manifests()):
+            try:
+                is_whole = names.issuperset(json.loads(manifest.read_text())["records"])
+            except (ValueError, KeyError, TypeError):
+                is_whole = False
+            if not is_whole:
+                manifest.unlink(missing_ok=True)

@@ -1,0 +1,67 @@
+"""What a result was made with. Host names, user names and paths stay out, since results get published."""
+
+import os
+import platform
+import re
+import resource
+import subprocess
+import sys
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from bneat.study.digests import PROJECT
+
+PACKAGES = ("bneat", "numpy", "numba", "scipy", "pandas", "scikit-learn", "torch", "snakemake")
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")
+
+
+def code_version() -> str:
+    """The commit, marked if the code or the settings differ from it."""
+
+    def git(*arguments: str) -> str:
+        command = ["git", "--no-optional-locks", "-C", str(PROJECT), *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+    try:
+        edited = git("status", "--porcelain", "--", "bneat", "config", "workflow")
+        return git("rev-parse", "--short=12", "HEAD") + ("+edits" if edited else "")
+    except (OSError, subprocess.CalledProcessError):
+        return "unknown"
+
+
+def _linux_fact(file: str, key: str) -> str | None:
+    with suppress(OSError):
+        if match := re.search(rf"^{key}\s*:\s*(.+)$", Path("/proc", file).read_text(), re.MULTILINE):
+            return match[1]
+    return None
+
+
+def peak_memory_mb() -> float:
+    """The most that this process has held so far."""
+    # On Linux, ru_maxrss would start from the peak of the process that launched this one.
+    if peak := _linux_fact("self/status", "VmHWM"):
+        return round(int(peak.split()[0]) / 1024, 1)
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit, 1)
+
+
+@cache
+def environment() -> dict[str, Any]:
+    versions = {"python": platform.python_version()}
+    for package in PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[package] = metadata.version(package)
+    hardware = {
+        "processor": _linux_fact("cpuinfo", "model name") or platform.machine(),
+        "cores": len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count(),
+        "memory_gb": round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30, 1),
+        "system": f"{platform.system()} {platform.machine()}",
+    }
+    return {"versions": versions, "hardware": hardware}

@@ -1,0 +1,145 @@
+"""Run records: their format, the folder or bucket that keeps them, and a data frame of them."""
+
+import json
+import math
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bneat.files import write_atomically
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT_VERSION = 1
+METRICS = (
+    *("accuracy", "precision", "recall", "f1", "nll", "ece", "rmse", "coverage"),
+    *("validation_loss", "n_elements", "n_parameters", "n_layers"),
+)
+IDENTITY = ("dataset", "method", "variant", "seed", "label_noise", "attribute_noise")
+COST = ("seconds", "wall_seconds", "peak_memory_mb")
+ORIGIN = ("execution_id", "correlation_id", "started", "finished", "code_version")
+DIGESTS = ("dataset_digest", "settings_digest", "code_digest")
+FIELD_TYPES: dict[str, Any] = {
+    **dict.fromkeys(("dataset", "method", "variant", "task", *ORIGIN, *DIGESTS), str),
+    **dict.fromkeys(("seed", "label_noise", "attribute_noise", *COST), int | float),
+    **dict.fromkeys(("settings", "environment", "data", "details", "predictions", "metrics"), dict),
+    **dict.fromkeys(("history", "genomes"), list),
+}
+
+Record = dict[str, Any]
+
+
+class RecordError(ValueError):
+    """A run record is damaged, missing, or of a version that this code cannot read."""
+
+
+def _plain(value: Any) -> Any:
+    """Python's own types for NumPy's, and null for numbers that JSON lacks."""
+    if isinstance(value, np.ndarray) and np.isfinite(value).all():
+        return value.tolist()
+    if isinstance(value, np.ndarray | np.generic):
+        return _plain(value.tolist())
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def parse_record(content: bytes, origin: str) -> Record:
+    def corrupt(cause: object) -> RecordError:
+        return RecordError(f"the run record {origin} is corrupt: {cause}. Delete it and run the study again.")
+
+    try:
+        record = json.loads(content)
+    except ValueError as error:
+        raise corrupt(f"it is not JSON ({error})") from error
+    if not isinstance(record, dict) or not isinstance(record.get("format_version"), int):
+        raise corrupt("it has no format_version")
+    if record["format_version"] > FORMAT_VERSION:
+        raise RecordError(
+            f"the run record {origin} has format version {record['format_version']}, "
+            f"and this bneat reads up to {FORMAT_VERSION}. Upgrade bneat."
+        )
+    for field, kind in FIELD_TYPES.items():
+        if not isinstance(record.get(field), kind):
+            raise corrupt(f"{field} is missing or of the wrong type")
+    for metric in METRICS:
+        if not isinstance(record["metrics"].get(metric, "absent"), int | float | None):
+            raise corrupt(f"the metric {metric} is missing or not a number")
+    for part in ("target", "mean"):
+        values = record["predictions"].get(part)
+        if not isinstance(values, list) or len(values) != record["data"].get("n_test"):
+            raise corrupt(f"predictions.{part} does not have an entry for each test row")
+    return record
+
+
+class RecordStore:
+    """Records by name, in a folder or at an fsspec address such as s3://bucket/prefix."""
+
+    def __init__(self, location: str | os.PathLike[str]) -> None:
+        self.location = os.fspath(location).rstrip("/")
+        self.is_remote = "://" in self.location
+
+    @cached_property
+    def _remote(self) -> tuple[Any, str]:
+        import fsspec
+
+        return fsspec.url_to_fs(self.location, use_listings_cache=False)
+
+    def _call_remote(self, action: str, name: str, *arguments: Any) -> Any:
+        try:
+            filesystem, prefix = self._remote
+            return getattr(filesystem, action)(f"{prefix}/{name}".rstrip("/"), *arguments)
+        except Exception as error:  # each client library has its own, for keys and connections
+            if isinstance(error, FileNotFoundError) and action != "pipe_file":
+                raise
+            raise OSError(f"cannot use the record store {self.location}: {error}") from error
+
+    def names(self) -> set[str]:
+        if self.is_remote:
+            paths = [path for path in self._call_remote("find", "") if path.endswith(".json")]
+            return {path.removeprefix(f"{self._remote[1]}/") for path in paths}
+        return {path.relative_to(self.location).as_posix() for path in Path(self.location).rglob("*.json")}
+
+    def read(self, name: str) -> Record:
+        """Raises FileNotFoundError if there is no such record, and RecordError if it is damaged."""
+        content = (
+            self._call_remote("cat_file", name) if self.is_remote else Path(self.location, name).read_bytes()
+        )
+        return parse_record(content, f"{self.location}/{name}")
+
+    def write(self, name: str, record: Record) -> None:
+        """Whole or not at all: a file is renamed into place, and an object appears once it is complete."""
+        content = json.dumps(_plain(record), allow_nan=False, separators=(",", ":")).encode()
+        if self.is_remote:
+            self._call_remote("pipe_file", name, content)
+        else:
+            write_atomically(Path(self.location, name), content)
+
+    def __iter__(self) -> Iterator[Record]:
+        return map(self.read, sorted(self.names()))
+
+
+def runs_frame(records: Iterable[Record]) -> "pd.DataFrame":
+    """A row per record: what was run, its metrics, its cost and its origin."""
+    import pandas as pd
+
+    columns = [*IDENTITY, *METRICS, *COST, *ORIGIN, *DIGESTS]
+    flattened = (record | record["metrics"] for record in records)
+    frame = pd.DataFrame([[record[column] for column in columns] for record in flattened], columns=columns)
+    return frame.astype(dict.fromkeys(METRICS, float))
+
+
+def load_runs(location: str | os.PathLike[str]) -> "pd.DataFrame":
+    """Every record in a folder or bucket, including those of earlier settings and code."""
+    store = RecordStore(location)
+    frame = runs_frame(store)
+    if frame.empty:
+        raise FileNotFoundError(f"there are no run records in {store.location}")
+    return frame

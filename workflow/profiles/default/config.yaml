@@ -1,0 +1,5 @@
+# Applies to a bare `snakemake --cores 8`.
+keep-going: true
+rerun-incomplete: true
+nolock: true # the workflow has a lock of its own, which a killed call does not leave behind
+scheduler: greedy

@@ -1,0 +1,36 @@
+# From prepared arrays to run records.
+
+
+rule compile:
+    output:
+        touch(f"{SHARED}/compiled/{{module}}-{{code}}"),
+    log:
+        f"{SHARED}/logs/compile/{{module}}-{{code}}.log",
+    wildcard_constraints:
+        module=r"\w+",
+        code="[0-9a-f]+",
+    priority: 1
+    shell:
+        "{PYTHON:q} -m bneat.study.warm_up {wildcards.module} 2>&1 | tee {log:q}"
+
+
+# The job's name holds the digests of its runs' settings and code, so an edit asks for a new manifest.
+# The records are no declared output, since Snakemake deletes those when a job is killed.
+rule train:
+    input:
+        data=prepared_files,
+        kernels=ancient(compiled_kernels),
+    output:
+        f"{SHARED}/manifests/{{method}}/{{batch}}.json",
+    log:
+        f"{SHARED}/logs/jobs/{{method}}/{{batch}}.log",
+    wildcard_constraints:
+        method=r"\w+",
+    shell:
+        "{PYTHON:q} -m bneat.study.job {RESULTS:q} {wildcards.method}/{wildcards.batch} 2>&1 | tee {log:q}"
+
+
+rule runs:
+    input:
+        manifests(),
+    localrule: True
