@@ -1,6 +1,5 @@
 """Reading the study's configuration, and naming what is wrong with it before any job starts."""
 
-import dataclasses
 import difflib
 import math
 import os
@@ -12,6 +11,7 @@ from typing import Any
 import jsonschema
 import yaml
 
+from bneat.settings import settings_for
 from bneat.study.datasets import DATASETS
 from bneat.study.digests import PROJECT
 from bneat.study.grid import section_for
@@ -24,7 +24,7 @@ DATASET_LISTS = (
     *("small", "large", "largest", "regression"),
     *("noisy_small", "noisy_large", "ablated", "ablated_noisy"),
 )
-SETTINGS_CLASSES = {"neat": "Settings", "guided": "GuidedSettings"}
+SECTION_PRESETS = {"neat": "thesis", "guided": "guided"}
 WORDS = {"true": True, "false": False, "null": None, "none": None}
 
 
@@ -113,28 +113,18 @@ def _name_problems(config: dict[str, Any]) -> Iterator[str]:
 
 
 def _settings_problems(config: dict[str, Any]) -> Iterator[str]:
-    """The library's own classes are the judges of what the evolved methods accept."""
-    used = {METHODS[name].section for name in config["methods"] or METHODS}
-    for section in sorted(SETTINGS_CLASSES.keys() & used):
-        from bneat import settings
-
-        build = getattr(settings, SETTINGS_CLASSES[section])
+    """The library is the judge of what the evolved methods accept."""
+    for section, preset in SECTION_PRESETS.items():
         places = {section: config[section]}
-        places |= {
-            f"per_dataset.{name}.{section}": section_for(config, section, name)
-            for name in config["per_dataset"]
-        }
-        if section == "guided" and config["grid"]["ablations"]:
+        for name in config["per_dataset"]:
+            places[f"per_dataset.{name}.{section}"] = section_for(config, section, name)
+        if section == "guided":
             places["grid.ablations"] = config[section] | {"without": config["grid"]["ablations"]}
         for place, values in places.items():
-            problems = list(_unknown(place, values, (field.name for field in dataclasses.fields(build))))
-            if not problems:
-                try:
-                    build(**values)
-                except (TypeError, ValueError) as error:
-                    problems = [f"{place}: {error}"]
-            if problems:
-                yield from problems
+            try:
+                settings_for(preset, **values)
+            except (TypeError, ValueError) as error:
+                yield f"{place}: {error}"
                 break  # each data set would repeat what is wrong with the section
 
 

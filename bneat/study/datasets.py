@@ -38,8 +38,8 @@ def _from_scikit_learn(name: str) -> Dataset:
     from sklearn import datasets
 
     bundle = getattr(datasets, f"load_{name}")()
-    names = [[str(text) for text in texts] for texts in (bundle.feature_names, bundle.target_names)]
-    return Dataset(name, bundle.data, bundle.target, *names)
+    inputs, classes = list(map(str, bundle.feature_names)), list(map(str, bundle.target_names))
+    return Dataset(name, bundle.data, bundle.target, inputs, classes)
 
 
 def _titanic(name: str, content: bytes) -> Dataset:

@@ -107,8 +107,8 @@ class Study:
         return digest([self.settings(run), self.config["split"]])
 
     def code_digest(self, run: Run) -> str:
-        modules = (METHODS[run.method].path, *PROTOCOL_MODULES)
-        modules += (TABLE_MODULE,) if run.dataset in self.config["tables"] else ()
+        encoding = [TABLE_MODULE] if run.dataset in self.config["tables"] else []
+        modules = (METHODS[run.method].path, *PROTOCOL_MODULES, *encoding)
         if modules not in self._code_digests:
             self._code_digests[modules] = code_digest(*modules)
         return self._code_digests[modules]

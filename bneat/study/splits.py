@@ -120,10 +120,10 @@ def _centre_and_scale(x: np.ndarray, scaling: str) -> tuple[np.ndarray, np.ndarr
 def _filled(x: np.ndarray, training: np.ndarray) -> np.ndarray:
     """A copy with the training rows' median in every gap."""
     filled = np.array(x, dtype=float, order="C")
-    for column in filled.T:
-        known = column[training][~np.isnan(column[training])]
-        if np.isnan(column).any():
-            column[np.isnan(column)] = np.median(known) if len(known) else 0.0
+    gaps = np.isnan(filled)
+    for column in np.flatnonzero(gaps.any(axis=0)):
+        known = filled[training[~gaps[training, column]], column]
+        filled[gaps[:, column], column] = np.median(known) if len(known) else 0.0
     return filled
 
 
