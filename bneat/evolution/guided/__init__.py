@@ -1,0 +1,1 @@
+"""The operators of the preset `guided`: variation steered by gradients and by the posterior."""

@@ -1,0 +1,96 @@
+"""The generation loop of the thesis's Figure 3.7. Presets differ only in their operators."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from bneat.evolution.reproduction import select
+from bneat.evolution.speciation import Species, speciate
+from bneat.genome import Genome
+from bneat.settings.common import SearchSettings
+from bneat.workers import Workers
+
+_WORST_FITNESS = -1e30  # for a genome whose loss overflows
+
+
+class State(NamedTuple):
+    """All that the next generation depends on, so that saving it is enough to resume."""
+
+    generation: int  # how many have been scored
+    population: list[Genome]
+    fitness: np.ndarray
+    species: list[Species]
+    next_key: int  # the lowest node key never used
+    history: list[dict[str, float]]
+    front: list[dict[str, float]]  # size against validation NLL, if the operators keep it
+
+    def champions(self) -> list[Genome]:
+        """The best genome of each species, fittest first."""
+        best = sorted((each.members[0] for each in self.species), key=lambda index: -self.fitness[index])
+        return [self.population[index] for index in best]
+
+
+class Operators(Protocol):
+    @property
+    def settings(self) -> SearchSettings: ...
+
+    def start(self, rng: np.random.Generator, workers: Workers) -> list[Genome]:
+        """The first generation."""
+
+    def breed(
+        self, state: State, couples: list[tuple[int, int]], rng: np.random.Generator, workers: Workers
+    ) -> tuple[list[Genome], int]:
+        """A child per couple, and the next unused node key."""
+
+    def assess(
+        self, elites: list[Genome], children: list[Genome], rng: np.random.Generator, workers: Workers
+    ) -> tuple[list[Genome], np.ndarray]:
+        """The new population, which operators may have trained, and its fitness."""
+
+    def update_front(self, front: list[dict[str, float]], population: list[Genome]) -> list[dict[str, float]]: ...
+
+
+def step(operators: Operators, state: State | None, seed: int, workers: Workers) -> State:
+    """The generation after `state`. Its random stream depends on the seed and its number alone."""
+    settings, generation = operators.settings, state.generation + 1 if state else 1
+    rng = np.random.default_rng([seed, generation])
+    if state is None:
+        elites, children = [], operators.start(rng, workers)
+        next_key, earlier, history, front = 1 + max(int(each.nodes[-1]) for each in children), [], [], []
+    else:
+        survivors, couples = select(state.species, state.fitness, state.generation, settings, rng)
+        elites = [state.population[index] for index in survivors]
+        children, next_key = operators.breed(state, couples, rng, workers)
+        earlier = [(each, state.population[each.representative]) for each in state.species]
+        history, front = state.history, state.front
+    population, fitness = operators.assess(elites, children, rng, workers)
+    fitness = np.where(np.isfinite(fitness), fitness, _WORST_FITNESS)
+    species = speciate(population, fitness, generation, settings.n_species, earlier)
+    history = [*history, _summary(generation, population, fitness)]
+    return State(generation, population, fitness, species, next_key, history, operators.update_front(front, population))
+
+
+def generations(operators: Operators, seed: int, workers: Workers, state: State | None = None) -> Iterator[State]:
+    """Each new state until the budget is spent. Reporting and saving are the caller's business."""
+    while state is None or state.generation < operators.settings.n_generations:
+        state = step(operators, state, seed, workers)
+        yield state
+
+
+def evolve(operators: Operators, seed: int, workers: Workers) -> State:
+    """The last state of a whole search."""
+    for state in generations(operators, seed, workers):
+        last = state
+    return last
+
+
+def _summary(generation: int, population: list[Genome], fitness: np.ndarray) -> dict[str, float]:
+    elements = [genome.n_elements() for genome in population]
+    return {
+        "generation": generation,
+        "best_fitness": float(fitness.max()),
+        "mean_fitness": float(fitness.mean()),
+        "best_elements": elements[int(fitness.argmax())],
+        "mean_elements": sum(elements) / len(elements),
+    }

@@ -1,0 +1,46 @@
+"""Which species breed, how many children each gets, and who the parents are."""
+
+import math
+
+import numpy as np
+
+from bneat.evolution.speciation import Species
+from bneat.settings.common import SearchSettings
+
+_PROTECTED_SPECIES = 2
+_FEWEST_PARENTS = 2
+
+
+def select(
+    species: list[Species], fitness: np.ndarray, generation: int, settings: SearchSettings, rng: np.random.Generator
+) -> tuple[list[int], list[tuple[int, int]]]:
+    """The elites that survive, and each child's parents, the fitter one first."""
+    breeding = without_stagnant(species, fitness, generation, settings.max_stagnation)
+    elites: list[int] = []
+    couples: list[tuple[int, int]] = []
+    for each, size in zip(breeding, next_sizes(breeding, fitness, settings), strict=True):
+        survivors = each.members[: min(settings.elitism, size)]
+        n_parents = max(_FEWEST_PARENTS, math.ceil(settings.survival_threshold * len(each.members)))
+        parents = each.members[:n_parents]
+        ranks = np.sort(rng.integers(len(parents), size=(size - len(survivors), 2)), axis=1)
+        elites += survivors
+        couples += [(parents[fitter], parents[other]) for fitter, other in ranks.tolist()]
+    return elites, couples
+
+
+def without_stagnant(species: list[Species], fitness: np.ndarray, generation: int, limit: int) -> list[Species]:
+    best = sorted(species, key=lambda each: -fitness[each.members[0]])[:_PROTECTED_SPECIES]
+    return [each for each in species if generation - each.improved_at < limit or each in best]
+
+
+def next_sizes(species: list[Species], fitness: np.ndarray, settings: SearchSettings) -> list[int]:
+    """Each size moves halfway to a share that follows the species' mean fitness above the lowest."""
+    merit = np.maximum([fitness[each.members].mean() for each in species] - fitness.min(), 1e-12)
+    wanted = (np.array([len(each.members) for each in species]) + settings.pop_size * merit / merit.sum()) / 2
+    wanted *= settings.pop_size / wanted.sum()
+    sizes = np.maximum(np.floor(wanted).astype(int), settings.min_species_size)
+    while sizes.sum() < settings.pop_size:
+        sizes[(wanted - sizes).argmax()] += 1
+    while sizes.sum() > settings.pop_size:
+        sizes[np.where(sizes > settings.min_species_size, sizes / wanted, -np.inf).argmax()] -= 1
+    return sizes.tolist()

@@ -1,0 +1,107 @@
+"""A fixed number of species (thesis §3.2.3)."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bneat.compilation import compiled, compiled_inner
+from bneat.evolution.crossover import link_id
+from bneat.genome import Genome
+
+_VALUE_WEIGHT = 0.5
+
+
+class Species(NamedTuple):
+    members: list[int]  # indices into the population, fittest first
+    representative: int
+    best_fitness: float
+    improved_at: int  # the generation that set `best_fitness`
+
+
+def speciate(
+    population: list[Genome],
+    fitness: np.ndarray,
+    generation: int,
+    n_species: int,
+    earlier: Sequence[tuple[Species, Genome]] = (),
+) -> list[Species]:
+    """Divide the population, continuing the `earlier` species, each given with its representative."""
+    genes = _Genes.of([*population, *(genome for _, genome in earlier)])
+    everyone = np.arange(len(population))
+    representatives: list[int] = []
+    if earlier:
+        for row in _distances(genes, len(population) + np.arange(len(earlier)), everyone):
+            row[representatives] = np.inf
+            representatives.append(int(row.argmin()))
+    else:
+        remoteness = _distances(genes, everyone, everyone).sum(axis=1)
+        representatives = np.argsort(-remoteness, kind="stable")[:n_species].tolist()
+    nearest = _distances(genes, np.array(representatives), everyone).argmin(axis=0)
+    nearest[representatives] = np.arange(n_species)
+    ranking = np.argsort(-fitness, kind="stable")
+    species = []
+    for index, representative in enumerate(representatives):
+        members = ranking[nearest[ranking] == index].tolist()
+        record = (float(fitness[members[0]]), generation)
+        if earlier and earlier[index][0].best_fitness >= record[0]:
+            record = (earlier[index][0].best_fitness, earlier[index][0].improved_at)
+        species.append(Species(members, representative, *record))
+    return species
+
+
+def distance(one: Genome, other: Genome) -> float:
+    """A node term plus a link term: value differences and unmatched genes, over the larger count."""
+    return float(_distances(_Genes.of([one, other]), np.array([0]), np.array([1]))[0, 0])
+
+
+class _Genes(NamedTuple):
+    """Many genomes end to end, so that one call compares them all."""
+
+    nodes: np.ndarray
+    links: np.ndarray
+    mu: np.ndarray
+    sigma: np.ndarray
+    counts: np.ndarray  # per genome: its nodes and its links
+
+    @classmethod
+    def of(cls, genomes: list[Genome]) -> "_Genes":
+        _, _, nodes, _, links, mu, sigma, _ = zip(*genomes, strict=True)
+        counts = np.column_stack([list(map(len, nodes)), list(map(len, links))])
+        return cls(np.concatenate(nodes), np.concatenate(links), np.concatenate(mu), np.concatenate(sigma), counts)
+
+
+@compiled
+def _distances(genes: _Genes, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    ids, bounds = np.zeros(len(genes.mu), np.int64), np.zeros(2 * len(genes.counts) + 1, np.int64)
+    node = link = 0
+    for genome in range(len(genes.counts)):
+        for _ in range(genes.counts[genome, 0]):
+            ids[node + link] = genes.nodes[node]
+            node += 1
+        bounds[2 * genome + 1] = node + link
+        for _ in range(genes.counts[genome, 1]):
+            ids[node + link] = link_id(genes.links[link, 0], genes.links[link, 1])
+            link += 1
+        bounds[2 * genome + 2] = node + link
+    distances = np.zeros((len(these), len(those)))
+    for row in range(len(these)):
+        for column in range(len(those)):
+            for kind in range(2):
+                one, other = 2 * these[row] + kind, 2 * those[column] + kind
+                distances[row, column] += _term(ids, genes.mu, genes.sigma, bounds, one, other)
+    return distances
+
+
+@compiled_inner
+def _term(ids: np.ndarray, mu: np.ndarray, sigma: np.ndarray, bounds: np.ndarray, one: int, other: int) -> float:
+    a, a_stop, b, b_stop = bounds[one], bounds[one + 1], bounds[other], bounds[other + 1]
+    unmatched, larger, difference = a_stop - a + b_stop - b, max(a_stop - a, b_stop - b, 1), 0.0
+    while a < a_stop and b < b_stop:
+        id_a, id_b = ids[a], ids[b]
+        if id_a == id_b:
+            difference += math.sqrt((mu[a] - mu[b]) ** 2 + (sigma[a] - sigma[b]) ** 2)
+            unmatched -= 2
+        a, b = a + (id_a <= id_b), b + (id_b <= id_a)
+    return (_VALUE_WEIGHT * difference + unmatched) / larger

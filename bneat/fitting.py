@@ -1,0 +1,181 @@
+"""From a numeric table to a predictor: scale, evolve, fine-tune."""
+
+import math
+import os
+import time
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from bneat.evolution.checkpoint import Checkpoint
+from bneat.evolution.guided.operators import GuidedOperators
+from bneat.evolution.loop import Operators, State, generations
+from bneat.evolution.thesis import ThesisOperators
+from bneat.genome import Genome
+from bneat.learning import TrainingData
+from bneat.model.predictor import Predictor
+from bneat.model.scaling import Scaling
+from bneat.model.support import Support
+from bneat.network.objective import GAUSSIAN, NOISY_LABELS, SQUARED_ERROR
+from bneat.network.sampling import noise_table, sample_in_chunks
+from bneat.settings.guided import GuidedSettings
+from bneat.settings.thesis import Settings
+from bneat.workers import OutOfTimeError, Workers
+
+PREDICTION_SAMPLES = 128
+_MOST_RESIDUAL_ROWS = 5000
+_SEARCH_SHARE, _TRAINING_SHARE = 0.8, 0.96  # of the time left after preparing, when each stage must end
+_SECONDS_BETWEEN_SAVES = 1.0
+
+Report = Callable[[dict[str, float]], None]
+
+
+class Fit(NamedTuple):
+    predictor: Predictor
+    history: list[dict[str, float]]  # per generation
+    front: list[dict[str, float]]  # `guided` only: the best validation NLL seen at each size
+    interrupted: bool
+
+
+class Prepared(NamedTuple):
+    """A table scaled and split, with the preset's operators on it."""
+
+    data: TrainingData
+    operators: ThesisOperators | GuidedOperators
+    scaling: Scaling
+    support: Support
+    target: Scaling
+
+    @classmethod
+    def of(cls, x: np.ndarray, y: np.ndarray, n_classes: int, settings: Settings | GuidedSettings, seed: int) -> "Prepared":
+        rng = np.random.default_rng([seed, 0])
+        if isinstance(settings, GuidedSettings):
+            scaling, share = Scaling.robust(x, settings.uses("transform")), settings.validation_share
+        else:
+            scaling, share = Scaling.standard(x), 0.2
+        target = Scaling.standard(y[:, None].astype(float))
+        fit, validation = _split(y, n_classes, share, rng)
+        scaled_y = y.astype(np.int64) if n_classes else target.apply(y[:, None])[:, 0]
+        rows = np.concatenate([fit, validation])
+        z, scaled_y, cut = scaling.apply(x[rows]), scaled_y[rows], len(fit)
+        held = slice(cut if len(validation) else 0, None)  # a handful of rows must serve for both
+        data = TrainingData(z[:cut], scaled_y[:cut], z[held], scaled_y[held], n_classes)
+        support = Support.of(z, rng)
+        if isinstance(settings, GuidedSettings):
+            return cls(data, GuidedOperators.of(data, (z, scaled_y), settings), scaling, support, target)
+        return cls(data, ThesisOperators.of(data, settings), scaling, support, target)
+
+    def predictor(self, genome: Genome, seed: int, n_samples: int = PREDICTION_SAMPLES) -> Predictor:
+        genome, likelihood = genome.pruned(), self.operators.objective.likelihood
+        table = noise_table(genome, n_samples, np.random.default_rng([seed, 0, 1]))
+        numbers = {}
+        if likelihood == NOISY_LABELS:
+            numbers["random_label_share"] = 1 / (1 + math.exp(-genome.noise))
+        if likelihood == GAUSSIAN:
+            numbers |= {"noise_variance": math.exp(2 * genome.noise), "drift": 1 / genome.n_inputs}
+        if likelihood == SQUARED_ERROR:
+            x, y = self.data.x_validation[:_MOST_RESIDUAL_ROWS], self.data.y_validation[:_MOST_RESIDUAL_ROWS]
+            means = np.concatenate([each[:, 0].mean(axis=1) for each in sample_in_chunks(genome, x, table, False)])
+            numbers["noise_variance"] = float(np.mean((means - y) ** 2))
+        if not self.data.n_classes:
+            unit, centre, _, _, scale = (float(each[0]) for each in self.target)
+            numbers |= {"target_mean": unit * centre, "target_scale": unit * scale}
+        return Predictor(genome, self.data.n_classes, self.scaling, self.support, table, **numbers)
+
+
+def fit_network(
+    x: np.ndarray,
+    y: np.ndarray,
+    n_classes: int,
+    settings: Settings | GuidedSettings,
+    rng: np.random.Generator | None,
+    *,
+    time_limit: float | None = None,
+    n_jobs: int | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    report: Report | None = None,
+) -> Fit:
+    """Fit finite, unscaled rows to class indices or, if `n_classes` is 0, to numbers.
+
+    Without `rng` the seed is the checkpoint's, or else a fresh one. Ctrl-C returns the best so far.
+    """
+    started = time.monotonic()
+    _check(x, y, n_classes)
+    store = None if checkpoint is None else Checkpoint(checkpoint, x, y, settings)
+    given = None if rng is None else int(rng.integers(2**62))
+    saved = store.load(given) if store else None
+    seed, state = saved or (int(np.random.default_rng().integers(2**62)) if given is None else given, None)
+    if n_jobs is None:
+        n_jobs = settings.n_processes if settings.parallel_evaluation else 1
+    # One BLAS thread: the matrices are small, and sums must not depend on how many threads share them.
+    with ThreadpoolController().limit(limits=1, user_api="blas"), Workers(n_jobs) as workers:
+        prepared = Prepared.of(x, y, n_classes, settings, seed)
+        operators, now = prepared.operators, time.monotonic()
+        time_left = math.inf if time_limit is None else started + time_limit - now
+        workers.deadline = now + _SEARCH_SHARE * time_left
+        state = _search(operators, state, seed, workers, store, report)
+        workers.deadline = now + _TRAINING_SHARE * time_left
+        champions = state.champions() if state else [operators.first_genome(np.random.default_rng(seed))]
+        try:
+            champions = operators.finish(champions, seed, workers)
+        except KeyboardInterrupt:
+            workers.interrupted = True
+        predictor = prepared.predictor(_or_constant(champions[0], prepared.data), seed)
+    return Fit(predictor, state.history if state else [], state.front if state else [], workers.interrupted)
+
+
+def _search(
+    operators: Operators, state: State | None, seed: int, workers: Workers, store: Checkpoint | None, report: Report | None
+) -> State | None:
+    """The last whole generation when the budget or the time is spent, or at Ctrl-C."""
+    saved_at = time.monotonic()
+    try:
+        for state in generations(operators, seed, workers, state):  # noqa: B020
+            if store and time.monotonic() > saved_at + _SECONDS_BETWEEN_SAVES:
+                store.save(seed, state)
+                saved_at = time.monotonic()
+            if report:
+                report(state.history[-1])
+    except OutOfTimeError:
+        pass
+    except KeyboardInterrupt:
+        workers.interrupted = True
+    if store and state:
+        store.save(seed, state)
+    return state
+
+
+def _or_constant(genome: Genome, data: TrainingData) -> Genome:
+    """If no input varies, the best answer is known: the class priors, or the mean."""
+    if any(np.ptp(x, axis=0).any() for x in (np.vstack([data.x_fit[:100], data.x_validation]), data.x_fit)):
+        return genome
+    outputs, y = np.arange(data.n_outputs), np.concatenate([data.y_fit, data.y_validation])
+    mu = np.log(np.maximum(np.bincount(y, minlength=data.n_classes), 1e-9) / len(y)) if data.n_classes else [y.mean()]
+    noise = -30.0 if data.n_classes else math.log(y.std() + 1e-9)
+    return Genome.of(genome.n_inputs, len(outputs), outputs, 0 * outputs, [], mu, 0.0 * outputs, noise)
+
+
+def _split(y: np.ndarray, n_classes: int, share: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Shuffled fit and validation rows. Each class is split alike and keeps a row to fit."""
+    order = rng.permutation(len(y))
+    groups = y[order] if n_classes else np.zeros(len(y))
+    held = np.zeros(len(y), bool)
+    for group in np.unique(groups):
+        members = np.flatnonzero(groups == group)
+        held[members[: min(round(share * len(members)), len(members) - 1)]] = True
+    return order[~held], order[held]
+
+
+def _check(x: np.ndarray, y: Any, n_classes: int) -> None:
+    if x.ndim != 2 or not x.size or y.shape != (len(x),):
+        raise ValueError(f"expected rows of inputs and one target each, got shapes {x.shape} and {y.shape}")
+    if not np.isfinite(x).all():
+        raise ValueError("the inputs hold a missing or infinite value")
+    if not np.isfinite(y).all():
+        raise ValueError("the target holds a missing or infinite value")
+    if n_classes and not np.isin(y, np.arange(n_classes)).all():
+        raise ValueError(f"classes must be numbered from 0 to {n_classes - 1}")
+    if n_classes and y.min() == y.max():
+        raise ValueError("the target has only one class; a classifier needs two or more")

@@ -1,0 +1,77 @@
+"""What a loss is computed on, and how."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from bneat.network.simd import LANES
+
+# The data term of the loss. Two of them have a parameter, which a genome keeps as `noise`.
+CROSS_ENTROPY = 0
+SQUARED_ERROR = 1
+GAUSSIAN = 2  # `noise` is the log of the residuals' standard deviation
+NOISY_LABELS = 3  # `noise` is the logit of the chance that a label was drawn at random
+SQUASHED = 4  # a study variant: probabilities, averaged over samples, are taken for logits
+
+LEARNED = 0.0  # as `prior_std`: the prior's scale is the one that fits the genome best
+POOL_SIZE = 4096
+
+
+class Objective(NamedTuple):
+    """loss = the data term, averaged over rows and samples, + `beta` × KL(genes ‖ prior)."""
+
+    likelihood: int = CROSS_ENTROPY
+    beta: float = 0.0
+    n_samples: int = 1
+    prior_mean: float = 0.0
+    prior_std: float = 1.0
+    shared_noise: bool = False  # a study variant: eq. 3.5 as printed
+
+
+class Rows(NamedTuple):
+    """Data as the kernel reads it: float32, in blocks of 64 rows, the last one padded."""
+
+    x: np.ndarray  # (blocks, inputs, 64)
+    y: np.ndarray  # (blocks, 64)
+    present: np.ndarray  # (blocks, 64): 0 for padding
+    normals: np.ndarray  # drawn ahead: a node's noise is a window of them at a random offset
+
+    @classmethod
+    def of(cls, x: np.ndarray, y: np.ndarray) -> "Rows":
+        if x.ndim != 2 or y.shape != (len(x),) or not len(x):
+            raise ValueError(f"expected rows of inputs and one target each, got shapes {x.shape} and {y.shape}")
+        n_blocks = -(-len(x) // LANES)
+        blocks = _aligned_zeros(n_blocks, x.shape[1], LANES)
+        for index, block in enumerate(blocks):
+            part = x[index * LANES : (index + 1) * LANES]
+            block[:, : len(part)] = part.T
+        targets, present = _aligned_zeros(n_blocks, LANES), _aligned_zeros(n_blocks, LANES)
+        targets.flat[: len(y)] = y
+        present.flat[: len(y)] = 1
+        return cls(blocks, targets, present, _NORMALS)
+
+    @property
+    def n_rows(self) -> int:
+        return LANES * (len(self.y) - 1) + int(self.present[-1].sum())
+
+    def blocks(self, start: int, stop: int) -> "Rows":
+        return Rows(self.x[start:stop], self.y[start:stop], self.present[start:stop], self.normals)
+
+
+def normal_quantiles(count: int) -> np.ndarray:
+    """Evenly spaced quantiles of N(0, 1), with a mean of exactly 0 and a variance of exactly 1."""
+    quantiles = np.array([NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)])
+    return quantiles / (quantiles.std() or 1.0)
+
+
+def _aligned_zeros(*shape: int) -> np.ndarray:
+    """Zeros that start on a cache line, so that no vector straddles two."""
+    room = np.zeros(math.prod(shape) + 16, np.float32)
+    skip = -room.ctypes.data % 64 // 4
+    return room[skip : skip + math.prod(shape)].reshape(shape)
+
+
+_NORMALS = np.resize(np.random.default_rng(0).permutation(normal_quantiles(POOL_SIZE)), POOL_SIZE + LANES)
+_NORMALS = _NORMALS.astype(np.float32)

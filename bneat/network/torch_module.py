@@ -1,0 +1,123 @@
+"""A genome as a torch module, and back: the way to a GPU, and the kernel's oracle in tests."""
+
+import copy
+import math
+
+import numpy as np
+import torch
+from torch.distributions import Normal, kl_divergence
+from torch.nn import functional
+
+from bneat.genome import MIN_SIGMA, Genome
+from bneat.network.objective import GAUSSIAN, LEARNED, NOISY_LABELS, SQUARED_ERROR, SQUASHED, Objective
+
+_ACTIVATIONS = (torch.nn.Identity(), torch.tanh, torch.relu, torch.sigmoid)
+
+
+class GenomeModule(torch.nn.Module):
+    """Evaluates the nodes of each depth together. Move it with `.to(device)` like any module."""
+
+    def __init__(self, genome: Genome) -> None:
+        super().__init__()
+        self.genome = genome
+        self.mu = torch.nn.Parameter(torch.tensor(genome.mu))
+        log_sigma = torch.tensor(np.log(np.maximum(genome.sigma, MIN_SIGMA)))
+        self.log_sigma = torch.nn.Parameter(log_sigma, requires_grad=genome.is_bayesian)
+        self.noise = torch.nn.Parameter(torch.tensor(genome.noise, dtype=torch.float64))
+        live = np.isin(genome.nodes, genome.pruned().nodes)
+        depths, hidden = genome.depths(), live & (genome.nodes >= genome.n_outputs)
+        groups = sorted(set(zip(depths[hidden], genome.activations[hidden], strict=True)))
+        layers = [hidden & (depths == depth) & (genome.activations == code) for depth, code in groups]
+        column = {-1 - index: index for index in range(genome.n_inputs)}
+        self.layers = []
+        for nodes in [*map(np.flatnonzero, layers), np.arange(genome.n_outputs)]:
+            keys = genome.nodes[nodes]
+            links = np.flatnonzero(np.isin(genome.links[:, 1], keys))
+            sources = np.array([column[key] for key in genome.links[links, 0]], np.int64)
+            cells = (sources, np.searchsorted(keys, genome.links[links, 1]))
+            self.layers.append((nodes, len(genome.nodes) + links, cells))
+            column.update({key: len(column) + index for index, key in enumerate(keys)})
+
+    def to_genome(self) -> Genome:
+        mu, sigma = (each.detach().cpu().double().numpy().copy() for each in (self.mu, self.log_sigma.exp()))
+        return self.genome._replace(mu=mu, sigma=sigma * self.genome.is_bayesian, noise=self.noise.item())
+
+    def draw_normals(self, n_samples: int, n_rows: int, generator: torch.Generator) -> torch.Tensor:
+        shape = (n_samples if self.genome.is_bayesian else 1, n_rows, len(self.genome.nodes))
+        return torch.randn(shape, generator=generator, device=generator.device, dtype=self.mu.dtype).to(self.mu)
+
+    def forward(self, x: torch.Tensor, normals: torch.Tensor, shared_noise: bool = False) -> torch.Tensor:
+        """Outputs (samples, rows, outputs), given standard normals (samples, rows, nodes)."""
+        sigma = self.log_sigma.exp()
+        values = x.expand(len(normals), -1, -1)
+        for nodes, genes, cells in self.layers:
+            weights, spreads = (values.new_zeros(values.shape[2], len(nodes)) for _ in range(2))
+            weights[cells], spreads[cells] = self.mu[genes], sigma[genes]
+            z = values @ weights + self.mu[nodes]
+            if self.genome.is_bayesian:
+                variance = (values @ spreads) ** 2 if shared_noise else values**2 @ spreads**2
+                z = z + (variance + sigma[nodes] ** 2).sqrt() * normals[:, :, nodes]
+            values = torch.cat([values, _ACTIVATIONS[self.genome.activations[nodes[0]]](z)], dim=2)
+        return z
+
+    def predict_proba(self, x: torch.Tensor, generator: torch.Generator, n_samples: int = 100) -> torch.Tensor:
+        with torch.no_grad():
+            return self(x, self.draw_normals(n_samples, len(x), generator)).softmax(dim=2).mean(dim=0)
+
+    def loss(self, x: torch.Tensor, y: torch.Tensor, objective: Objective, normals: torch.Tensor) -> torch.Tensor:
+        data = self._data_term(self(x, normals, objective.shared_noise), y, objective.likelihood)
+        return data + objective.beta * self._kl(objective) if self.genome.is_bayesian else data
+
+    def _data_term(self, outputs: torch.Tensor, y: torch.Tensor, likelihood: int) -> torch.Tensor:
+        if likelihood == SQUARED_ERROR:
+            return ((outputs[..., 0] - y) ** 2).mean()
+        if likelihood == GAUSSIAN:
+            return -Normal(outputs[..., 0], self.noise.exp()).log_prob(y).mean()
+        if likelihood == SQUASHED:
+            return functional.cross_entropy(outputs.softmax(dim=2).mean(dim=0), y.long())
+        log_probabilities = outputs.log_softmax(dim=2)[:, torch.arange(len(y)), y.long()]
+        if likelihood == NOISY_LABELS:
+            share = self.noise.sigmoid()
+            log_probabilities = ((1 - share) * log_probabilities.exp() + share / outputs.shape[2]).log()
+        return -log_probabilities.mean()
+
+    def _kl(self, objective: Objective) -> torch.Tensor:
+        to_output = self.genome.links[:, 1] < self.genome.n_outputs
+        groups = np.concatenate([np.zeros(len(self.genome.nodes)), np.where(to_output, 1, 2)])
+        kl = self.mu.new_zeros(())
+        for group in np.unique(groups):
+            genes = np.flatnonzero(groups == group)
+            mu, sigma = self.mu[genes] - objective.prior_mean, self.log_sigma[genes].exp()
+            scale = mu.new_tensor(objective.prior_std)
+            if objective.prior_std == LEARNED:
+                mu, sigma = functional.pad(mu, (0, 1)), functional.pad(sigma, (0, 1), value=1.0)
+                scale = (mu**2 + sigma**2).mean().sqrt()
+            kl = kl + kl_divergence(Normal(mu, sigma), Normal(torch.zeros_like(scale), scale)).sum()
+        return kl
+
+    def fine_tune(
+        self,
+        fit: tuple[torch.Tensor, torch.Tensor],
+        validation: tuple[torch.Tensor, torch.Tensor],
+        objective: Objective,
+        generator: torch.Generator,
+        epochs: int = 2000,
+        patience: int = 200,
+    ) -> float:
+        """Full-batch Adam on the module's device. Keeps the best epoch and returns its validation loss."""
+        groups = [{"params": [self.mu], "weight_decay": 5e-4}, {"params": [self.log_sigma, self.noise]}]
+        optimiser = torch.optim.Adam(groups, lr=0.01)
+        fixed = self.draw_normals(objective.n_samples, len(validation[0]), generator)
+        best_loss, best_epoch, best_state = math.inf, 0, self.state_dict()
+        for epoch in range(epochs + 1):
+            with torch.no_grad():
+                current = self.loss(*validation, objective, fixed).item()
+            if current < best_loss:
+                best_loss, best_epoch, best_state = current, epoch, copy.deepcopy(self.state_dict())
+            if epoch in (epochs, best_epoch + patience):
+                break
+            optimiser.zero_grad()
+            self.loss(*fit, objective, self.draw_normals(objective.n_samples, len(fit[0]), generator)).backward()
+            optimiser.step()
+        self.load_state_dict(best_state)
+        return best_loss

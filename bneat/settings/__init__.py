@@ -1,0 +1,24 @@
+"""The settings of each preset. They import nothing heavy, so a configuration is checked at once."""
+
+import dataclasses
+import difflib
+from typing import Any
+
+from bneat.settings.guided import GuidedSettings
+from bneat.settings.thesis import Settings
+
+__all__ = ["PRESETS", "GuidedSettings", "Settings", "settings_for"]
+
+PRESETS: dict[str, type[Settings] | type[GuidedSettings]] = {"thesis": Settings, "guided": GuidedSettings}
+
+
+def settings_for(preset: str, **overrides: Any) -> Settings | GuidedSettings:
+    """A preset's defaults with some of them replaced."""
+    if not isinstance(preset, str) or preset not in PRESETS:
+        raise ValueError(f"preset must be one of {list(PRESETS)}, got {preset!r}")
+    known = [field.name for field in dataclasses.fields(PRESETS[preset])]
+    for name in overrides:
+        if name not in known:
+            hint = "".join(f"; did you mean {each!r}?" for each in difflib.get_close_matches(name, known, 1, 0.8))
+            raise ValueError(f"{name!r} is not a setting of the preset {preset!r}{hint}")
+    return PRESETS[preset](**overrides)
