@@ -1,0 +1,78 @@
+"""The stages of the analysis. Snakemake calls all but `rerun`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from bneat.study.grid import TARGETS
+from bneat.study.plan import Study
+
+# Each stage imports only what it needs: start-up is most of a quick study's analysis.
+
+
+def collect(results: Path, target: str) -> None:
+    """Turn a target's run records into compact tables."""
+    from bneat.study.analysis import collect
+
+    collect.collect(Study.load(results), target)
+
+
+def notebook(results: Path, target: str) -> None:
+    """Run a target's notebook on its compact tables."""
+    from bneat.study.analysis.notebooks import run_notebook
+
+    run_notebook(target, results, results)
+
+
+def report(results: Path) -> None:
+    """Write report.html, runs.csv and claims.csv."""
+    from bneat.study.analysis.report import write_report
+
+    write_report(results, results, Study.load(results).targets)
+
+
+def publish(results: Path) -> None:
+    """Copy a finished full study to results/published."""
+    from bneat.study.analysis import publish
+    from bneat.study.config import load_config
+
+    study, destination = Study.load(results), Path("results", "published")
+    publish.publish(study, Study(load_config()), study.root / destination)
+    print(f"published to {destination}")
+
+
+def rerun(results: Path, output: Path) -> None:
+    """Make every table and figure and the report anew from compact tables, without records or training."""
+    from bneat.study.analysis.collection import collected_targets
+    from bneat.study.analysis.notebooks import run_notebook
+    from bneat.study.analysis.report import write_report
+
+    if output.resolve() == results.resolve():
+        raise ValueError("give a folder for the output other than the one that is read")
+    targets = collected_targets(results)
+    for target in targets:
+        run_notebook(target, results, output)
+    write_report(results, output, targets)
+    print(f"wrote {output / 'report.html'}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bneat.study.analysis", description=__doc__)
+    stages = parser.add_subparsers(required=True)
+    for stage in (collect, notebook, report, publish, rerun):
+        command = stages.add_parser(stage.__name__, help=stage.__doc__, description=stage.__doc__)
+        command.set_defaults(stage=stage)
+        command.add_argument("results", type=Path, help="a study's results folder")
+        if stage in (collect, notebook):
+            command.add_argument("target", choices=TARGETS)
+        if stage is rerun:
+            command.add_argument("output", type=Path, help="the folder to write to")
+    arguments = vars(parser.parse_args())
+    try:
+        arguments.pop("stage")(**arguments)
+    except (OSError, ValueError) as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""Digests of what each stage of the analysis is made from. They rerun a stage, and expose a stale one.
+
+Snakemake imports this module on every call, so it must stay light.
+"""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from bneat.study.digests import PROJECT, code_digest, digest
+from bneat.study.plan import Study
+
+NOTEBOOKS = PROJECT / "notebooks"
+TEMPLATES = PROJECT / "workflow" / "report"
+CLAIMS = PROJECT / "config" / "claims.yaml"
+PUBLISHED_VALUES = PROJECT / "config" / "published.csv"
+EXHIBIT_FILES = {
+    "table": ("tables", "csv", "tex"),
+    "figure": ("figures", "png", "pdf"),
+    "network": ("figures", "svg"),
+}
+
+
+def _made_from(modules: Iterable[str], files: Iterable[Path] = ()) -> str:
+    code = code_digest(*(f"bneat.study.analysis.{module}" for module in modules))
+    return digest([code, *(path.read_text(encoding="utf-8") for path in files)])
+
+
+def collecting_code() -> str:
+    return _made_from(["collect"])
+
+
+def notebook_code(target: str) -> str:
+    files = [NOTEBOOKS / f"{target}.py", CLAIMS, PUBLISHED_VALUES]
+    return _made_from(["page", "plots", "tables", "aims"], files)
+
+
+def report_code() -> str:
+    return _made_from(["report"], [CLAIMS, PUBLISHED_VALUES, *sorted(TEMPLATES.glob("report.*"))])
+
+
+def of_collection(study: Study, target: str) -> str:
+    """A record's name holds the digests of its data, settings and code."""
+    return digest([[study.record_name(run) for run in study.runs(target)], collecting_code()])
+
+
+def of_notebook(target: str, collection: str) -> str:
+    return digest([collection, notebook_code(target)])
+
+
+def of_report(notebooks: Iterable[str]) -> str:
+    return digest([list(notebooks), report_code()])
+
+
+def collected_files(target: str) -> list[str]:
+    return [f"collected/{target}/{name}" for name in ("runs.csv.gz", "curves.csv.gz", "about.json")]
+
+
+def exhibit_files(target: str) -> list[str]:
+    """The files that a notebook writes, read from its calls such as `page.table("name", ...)`."""
+    source = (NOTEBOOKS / f"{target}.py").read_text(encoding="utf-8")
+    calls = re.findall(rf'^page\.({"|".join(EXHIBIT_FILES)})\(\s*"(\w+)"', source, re.MULTILINE)
+    return [
+        f"{EXHIBIT_FILES[kind][0]}/{name}.{end}" for kind, name in calls for end in EXHIBIT_FILES[kind][1:]
+    ]

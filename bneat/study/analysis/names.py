@@ -1,0 +1,120 @@
+"""How data sets, methods, variants and metrics are named and written for a reader."""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+DATASETS = {
+    "iris": "Iris",
+    "wine": "Wine",
+    "breast_cancer": "Breast Cancer",
+    "titanic": "Titanic",
+    "spambase": "Spambase",
+    "mnist": "MNIST",
+    "mnist5": "MNIST-5",
+    "mnist_full": "MNIST (70,000)",
+    "credit": "Credit Approval",
+    "credit_halves": "Credit Approval (halves)",
+    "concrete": "Concrete",
+    "yacht": "Yacht",
+    "wine_red": "Red wine",
+}
+
+METHODS = {
+    "mlp": "MLP",
+    "bmlp": "B-MLP",
+    "neat": "NEAT",
+    "bneat": "B-NEAT",
+    "bneat_no_finetune": "No fine-tuning",
+    "bneat_no_evolution": "No evolution",
+    "linear": "Linear",
+    "ga": "GA",
+    "bneat_guided": "Guided",
+    "dense_pruned": "Dense, pruned",
+    "boosting": "Boosting",
+    "forest": "Forest",
+}
+THESIS_METHODS = ["mlp", "bmlp", "neat", "bneat"]
+
+VARIANTS = {"l1": "L1", "l2": "L2"}
+
+
+class Metric(NamedTuple):
+    name: str
+    digits: int
+    percent: bool = False
+
+
+METRICS = {
+    "accuracy": Metric("accuracy", 1, percent=True),
+    "chance_rate": Metric("random guessing", 1, percent=True),
+    "majority_rate": Metric("majority class", 1, percent=True),
+    "coverage": Metric("coverage", 1, percent=True),
+    "kl_share": Metric("KL's share of the loss", 1, percent=True),
+    "late_gain": Metric("share of the fitness gain made in the last third of the search", 1, percent=True),
+    "flip_rate": Metric("learned flip rate", 1, percent=True),
+    "f1": Metric("F1", 3),
+    "f1_certain_half": Metric("F1 on the more certain half", 3),
+    "nll": Metric("NLL", 3),
+    "ece": Metric("calibration error", 3),
+    "rmse": Metric("RMSE", 3),
+    "validation_loss": Metric("validation loss", 3),
+    "aurc": Metric("area under the risk–coverage curve", 3),
+    "aurc_random": Metric("a random order", 3),
+    "unseen_auroc": Metric("AUROC", 3),
+    "n_elements": Metric("elements", 0),
+    "start_elements": Metric("the starting network", 0),
+    "n_parameters": Metric("parameters", 0),
+    "n_layers": Metric("layers", 1),
+    "seconds": Metric("CPU seconds", 1),
+    "evaluations": Metric("topologies trained", 0),
+    "pattern_updates": Metric("weight updates", 0),
+    "work": Metric("work", 0),
+    "evolved_accuracy": Metric("accuracy", 1, percent=True),
+    "best_random_accuracy": Metric("best random topology", 1, percent=True),
+    "fully_connected_accuracy": Metric("fully connected", 1, percent=True),
+    "evolved_error": Metric("training error", 3),
+    "best_random_error": Metric("best random topology", 3),
+    "fully_connected_error": Metric("fully connected", 3),
+}
+
+
+def metric_style(metric: str) -> Metric:
+    return METRICS.get(metric, Metric(metric.replace("_", " "), 3))
+
+
+def axis_label(metric: str) -> str:
+    style = metric_style(metric)
+    return style.name[0].upper() + style.name[1:] + (" (%)" if style.percent else "")
+
+
+def number(value: float, metric: str, sign: str = "") -> str:
+    """A value as tables show it: rates in percent, and a true minus sign."""
+    if not math.isfinite(value):
+        return "–"
+    style = metric_style(metric)
+    shown = round(value * (100 if style.percent else 1), style.digits) + 0.0  # never "−0.0"
+    return f"{shown:{sign},.{style.digits}f}".replace("-", "−")
+
+
+def dataset_label(dataset: str) -> str:
+    """A user's own table keeps its name."""
+    return DATASETS.get(dataset, dataset)
+
+
+def in_reading_order(datasets: Iterable[str]) -> list[str]:
+    present = set(datasets)
+    return [name for name in DATASETS if name in present] + sorted(present - DATASETS.keys())
+
+
+def variant_label(variant: str) -> str:
+    if variant.startswith("decay_"):
+        return f"λ = {variant.removeprefix('decay_')}"
+    return VARIANTS.get(variant, variant.replace("_", " "))
+
+
+def method_label(name: str) -> str:
+    """The label of `method` or `method:variant`."""
+    method, _, variant = name.partition(":")
+    label = METHODS.get(method, method)
+    return label if variant in ("", "default") else f"{label} ({variant_label(variant)})"

@@ -1,0 +1,158 @@
+"""The look that all figures share, and their layout in panels."""
+
+import io
+import math
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from bneat.study.analysis.names import dataset_label, metric_style
+
+WIDTH = 9.0  # inches
+DPI = 140
+INK, GREY = "#222222", "#8a8a8a"
+# Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ too, for print.
+PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#6b5b00"]
+MARKERS = "s^vDPX*"
+METHOD_STYLES = {
+    "mlp": ("#0072B2", "s"),
+    "bmlp": ("#56B4E9", "D"),
+    "neat": ("#E69F00", "^"),
+    "bneat": ("#D55E00", "o"),
+    "bneat_no_finetune": ("#CC79A7", "v"),
+    "bneat_no_evolution": ("#6b5b00", "P"),
+    "linear": (GREY, "X"),
+    "ga": ("#332288", "p"),
+    "bneat_guided": ("#009E73", "o"),
+    "dense_pruned": ("#882255", "d"),
+    "boosting": ("#332288", "P"),
+    "forest": ("#999933", "v"),
+}
+
+SETTINGS: dict[Any, Any] = {
+    "text.parse_math": False,  # a user's `$` is a dollar sign
+    "font.size": 8.5,
+    "axes.titlesize": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#555555",
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e8e8e8",
+    "grid.linewidth": 0.6,
+    "xtick.labelsize": 8,
+    "ytick.labelsize": 8,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 4,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+}
+matplotlib.rcParams.update(SETTINGS)
+
+
+def styles(names: Iterable[str]) -> list[dict[str, Any]]:
+    """A colour and marker for each `method[:variant]`. A plain method has the same in every figure."""
+    found = list(names)
+    taken = {METHOD_STYLES[name][0] for name in found if name in METHOD_STYLES}
+    spare = [pair for pair in zip(PALETTE, MARKERS, strict=True) if pair[0] not in taken] or [(INK, "o")]
+    chosen = []
+    for position, name in enumerate(found):
+        is_known = name in METHOD_STYLES and name not in found[:position]
+        chosen.append(METHOD_STYLES[name] if is_known else spare[0])
+        spare = spare if is_known else spare[1:] + spare[:1]
+    return [{"color": colour, "marker": marker} for colour, marker in chosen]
+
+
+def scale(metric: str) -> int:
+    return 100 if metric_style(metric).percent else 1
+
+
+def title(dataset: str) -> str:
+    return "\n".join(textwrap.wrap(dataset_label(dataset), 24, max_lines=2, placeholder="…"))
+
+
+def grid(rows: int, columns: int, height: float = 2.15, **shared: Any) -> tuple[Figure, Any]:
+    figure = Figure(
+        figsize=(min(WIDTH, 2.2 + 3.2 * columns), 0.7 + height * rows), dpi=DPI, layout="constrained"
+    )
+    axes = figure.subplots(rows, columns, squeeze=False, **shared)
+    for axis in axes.flat:
+        for ticks in (axis.xaxis, axis.yaxis):
+            ticks.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    return figure, axes
+
+
+def panels(datasets: list[str], height: float = 2.15, **shared: Any) -> tuple[Figure, list[Axes]]:
+    """A titled panel per data set, in rows of at most four."""
+    rows = math.ceil(len(datasets) / 4)
+    figure, axes = grid(rows, math.ceil(len(datasets) / rows), height, **shared)
+    for axis in axes.flat[len(datasets) :]:
+        axis.remove()
+    for axis, dataset in zip(axes.flat, datasets, strict=False):
+        axis.set_title(title(dataset))
+    return figure, list(axes.flat[: len(datasets)])
+
+
+def log_x(axis: Axes) -> None:
+    """A logarithmic x axis with plain numbers. Call it after drawing."""
+    axis.set_xscale("log")
+    low, high = axis.get_xlim()
+    if high / low < 4:
+        axis.xaxis.set_major_locator(MaxNLocator(3, integer=True))
+    else:
+        axis.xaxis.set_major_locator(LogLocator(subs=(1, 3) if high / low > 25 else (1, 2, 5)))
+    axis.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
+    axis.xaxis.set_minor_locator(NullLocator())
+
+
+def finish(figure: Figure, x_label: str = "", y_label: str = "") -> Figure:
+    """Label the axes once, and gather one legend: in a spare panel's place if there is one, else on top."""
+    entries: dict[str, Any] = {}
+    for axis in figure.axes:
+        handles, labels = axis.get_legend_handles_labels()
+        entries |= {
+            label: handle for label, handle in zip(labels, handles, strict=True) if label not in entries
+        }
+    rows, columns = figure.axes[0].get_gridspec().get_geometry()  # type: ignore[union-attr]
+    if len(figure.axes) == 1:
+        figure.axes[0].set(xlabel=x_label, ylabel=y_label)
+    else:
+        for label, write in ((x_label, figure.supxlabel), (y_label, figure.supylabel)):
+            if label:
+                write(label, fontsize=9)
+    if entries and len(figure.axes) < rows * columns:
+        centre = ((columns - 0.45) / columns, 0.56 / rows)
+        figure.legend(entries.values(), entries, loc="center", bbox_to_anchor=centre)
+    elif entries:
+        fits = int(figure.get_figwidth() / (0.55 + 0.065 * max(map(len, entries))))
+        per_row = math.ceil(len(entries) / math.ceil(len(entries) / max(fits, 1)))
+        figure.legend(entries.values(), entries, loc="outside upper center", ncols=per_row)
+    return figure
+
+
+def no_runs() -> Figure:
+    figure = Figure(figsize=(4, 0.6), dpi=DPI)
+    figure.text(0.5, 0.5, "This study has no runs for this figure.", ha="center", va="center")
+    return figure
+
+
+def render(figure: Figure) -> tuple[bytes, bytes]:
+    """The figure as PNG and as PDF, each the same bytes for the same results."""
+    from PIL import Image
+
+    if engine := figure.get_layout_engine():
+        # Laying out is the slow step, and `savefig` would repeat it for each format.
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    pixels, png, pdf = io.BytesIO(), io.BytesIO(), io.BytesIO()
+    figure.savefig(pixels, format="rgba", dpi=DPI)
+    image = Image.frombytes("RGBA", figure.canvas.get_width_height(), pixels.getvalue())
+    image.convert("RGB").save(png, "png", dpi=(DPI, DPI))
+    figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    return png.getvalue(), pdf.getvalue()

@@ -1,0 +1,44 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Experiment III: wrong labels
+#
+# Each training and validation label is replaced, with a given probability, by one of the other classes. Test
+# labels stay clean. We draw every level but judge only those up to 0.4: past 0.5, two classes have swapped.
+# A method counts as more robust if it loses less of its own clean accuracy.
+
+# %%
+from bneat.study.analysis import plots, tables
+from bneat.study.analysis.names import THESIS_METHODS
+from bneat.study.analysis.page import Page
+from bneat.study.analysis.runs import accuracy_change
+
+# %% tags=["parameters"]
+results = "results/published"
+output = None
+
+# %%
+page = Page("exp3", results, output)
+runs = page.runs
+
+# %%
+methods = THESIS_METHODS + sorted(set(runs.frame["method"]) - set(THESIS_METHODS))
+page.figure(
+    "figure_4_2",
+    plots.against_noise(runs, methods, ("f1", "accuracy")),
+    "Test scores against the share of wrong labels. Lines are means, and bands one standard deviation "
+    "each way.",
+)
+page.table(
+    "exp3_accuracy_change",
+    tables.means(runs, accuracy_change(methods)),
+    "What wrong labels cost, in points of accuracy. The mean over the levels 0.1–0.4, less the accuracy "
+    "with clean labels.",
+)
+page.claims()

@@ -1,0 +1,185 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Beyond the thesis: the guided preset
+#
+# *Guided* is still a population of Bayesian genomes in species, but children inherit trained weights, and
+# gradients say where to grow and what to prune (`docs/guided.md`). One set of defaults serves every data
+# set, and only the cap on size differs. The trials that suggested its ideas used these same data sets,
+# which favours it here. *Boosting* and *Forest* are scikit-learn's. *Dense, pruned* is the control that
+# matters: a dense Bayesian network, trained and gradually pruned to the same cap with as much compute.
+
+# %%
+from bneat.study.analysis import aims, plots, tables
+from bneat.study.analysis.names import variant_label
+from bneat.study.analysis.page import Page
+from bneat.study.analysis.runs import accuracy_change, each, of
+
+# %% tags=["parameters"]
+results = "results/published"
+output = None
+
+# %%
+page = Page("guided", results, output)
+runs = page.runs
+
+# %%
+page.figure(
+    "headline",
+    plots.accuracy_against_size(
+        runs,
+        ["bneat_guided", "bneat", "dense_pruned", "mlp", "bmlp"],
+        ["spambase", "mnist", "mnist5", "mnist_full"],
+    ),
+    "Accuracy against size. Up and to the left is better. Points are means over the seeds, and bars 95% "
+    "intervals.",
+)
+page.table(
+    "guided_aims",
+    aims.aims_table(page.rulebook["aims"], runs),
+    "What the guided preset set out to reach. An aim is met or missed by the mean over the seeds, with no "
+    "test "
+    "of significance. The peers are Linear, Boosting, Forest and the MLP.",
+)
+
+# %% [markdown]
+# ## Beside the other methods
+
+# %%
+methods = ["bneat_guided", "dense_pruned", "bneat", "mlp", "linear", "boosting", "forest"]
+page.table("guided_accuracy", tables.means(runs, each(methods, "accuracy")), "Test accuracy (%).")
+page.table("guided_rmse", tables.means(runs, each(methods, "rmse")), "Test RMSE.")
+page.table("guided_nll", tables.means(runs, each(methods, "nll")), "Test NLL.")
+page.table("guided_ece", tables.means(runs, each(methods, "ece")), "Calibration error.")
+page.table(
+    "guided_coverage", tables.means(runs, each(methods, "coverage")), "Test rows inside the 90% interval (%)."
+)
+page.table("guided_size", tables.means(runs, each(methods[:4], "n_elements")), "Elements.")
+page.table("guided_seconds", tables.means(runs, each(methods, "seconds")), "CPU seconds of one fit.")
+page.network("guided_network", "A network of the guided preset.", prefer="titanic")
+
+# %% [markdown]
+# ## Does evolution add anything to pruning?
+
+
+# %%
+def lead(metric, **where):
+    return of("bneat_guided", metric, **where).less(of("dense_pruned", metric, **where))
+
+
+columns = {
+    "Accuracy (points)": lead("accuracy"),
+    "…with 30% wrong labels": lead("accuracy", label_noise=0.3),
+    "NLL": lead("nll"),
+    "RMSE": lead("rmse"),
+    "Elements": lead("n_elements"),
+    "CPU seconds": lead("seconds"),
+}
+page.table(
+    "guided_against_pruning",
+    tables.means(runs, columns),
+    "Guided less the pruned dense network, on the same splits. Higher accuracy, and lower everything "
+    "else, favours evolution.",
+)
+page.figure(
+    "guided_fronts",
+    plots.fronts(page.curves, ["bneat_guided", "dense_pruned"]),
+    "Fronts of size against validation NLL. Each line is one seed's lowest NLL up to that size.",
+)
+page.claims(
+    "evolution_beats_pruning",
+    "evolution_beats_pruning_nll",
+    "evolution_beats_pruning_noisy",
+    "evolution_matches_pruning",
+)
+
+# %% [markdown]
+# ## Wrong labels and uncertainty
+
+# %%
+shown = ["bneat_guided", "bneat", "bmlp", "mlp", "linear", "boosting", "forest"]
+page.figure(
+    "guided_label_noise",
+    plots.against_noise(runs, shown),
+    "Test accuracy against wrong labels. Lines are means, and bands one standard deviation each way.",
+)
+page.table(
+    "guided_accuracy_change",
+    tables.means(runs, accuracy_change(shown)),
+    "What wrong labels cost, in points of accuracy. The mean over the levels 0.1–0.4, less the accuracy "
+    "with clean labels.",
+)
+
+# %%
+shown = ["bneat_guided", "dense_pruned", "bneat", "mlp", "boosting"]
+page.figure(
+    "guided_reliability",
+    plots.reliability(page.curves, shown),
+    "Reliability diagrams. The test rows of all seeds are pooled, and sparse bins left out.",
+)
+page.figure(
+    "guided_refusal",
+    plots.curves(page.curves, shown, "Rows refused (%)", "Accuracy on the rest (%)", curve="accuracy_kept"),
+    "Accuracy against the share of rows refused. Every method refuses the rows with the lowest top "
+    "probability first.",
+)
+columns = {
+    "Risk–coverage area, by spread": of("bneat_guided", "aurc"),
+    "…by top probability": of("bneat_guided", "aurc_confidence"),
+    "…in random order": of("bneat_guided", "aurc_random"),
+    "AUROC for unseen digits, by spread": of("bneat_guided", "unseen_auroc"),
+}
+page.table("guided_uncertainty", tables.means(runs, columns), "Experiment IV's scores for the guided preset.")
+
+# %% [markdown]
+# ## What each idea is worth
+
+# Each ablation switches one idea off and keeps the rest.
+
+
+# %%
+def ablated(metric, **where):
+    whole = of("bneat_guided", metric, **where)
+    names = runs.variants("bneat_guided", "no_")
+    return {variant_label(name.partition(":")[2]): of(name, metric, **where).less(whole) for name in names}
+
+
+page.figure(
+    "guided_ablations",
+    plots.intervals(runs, ablated("nll"), "Change in test NLL without the idea"),
+    "Ablations. Right of the line, the idea helps. Ticks are single seeds, dots their means and bars 95% "
+    "intervals.",
+)
+page.table(
+    "ablations_nll", tables.means_by_row(runs, ablated("nll")), "Change in test NLL without each idea."
+)
+page.table(
+    "ablations_accuracy",
+    tables.means_by_row(runs, ablated("accuracy")),
+    "Change in test accuracy without each idea, in points.",
+)
+page.table(
+    "ablations_noisy",
+    tables.means_by_row(runs, ablated("accuracy", label_noise=0.3)),
+    "Change in test accuracy with 30% wrong labels, in points.",
+)
+page.claims("every_idea_helps")
+
+# %% [markdown]
+# ## Against the thesis's preset and the peers
+
+# %%
+page.claims(
+    "guided_beats_thesis",
+    "guided_better_probabilities",
+    "guided_competitive",
+    "guided_smaller",
+    "guided_regression",
+    "guided_robust",
+)
