@@ -1,0 +1,19 @@
+# snakemake --workflow-profile workflow/profiles/slurm
+# If your site wants them, add slurm_account and slurm_partition to default-resources.
+executor: slurm
+jobs: 64
+local-cores: 2
+latency-wait: 60
+slurm-status-command: squeue # works without Slurm's accounting
+slurm-no-account: true
+
+# As in the default profile, which this one replaces whole.
+keep-going: true
+rerun-incomplete: true
+nolock: true
+scheduler: greedy
+
+# From `python -m bneat.study.forecast results/full`. Runtimes are in minutes.
+default-resources:
+  mem_mb: 2000
+  runtime: 30
