@@ -107,6 +107,13 @@ def _name_problems(config: dict[str, Any]) -> Iterator[str]:
     yield from _unknown("per_dataset", config["per_dataset"], datasets, "data set")
     for key in DATASET_LISTS:
         yield from _unknown(f"grid.{key}", config["grid"][key], DATASETS, "data set")
+        for name in config["grid"][key]:
+            if (
+                key != "ablated"
+                and name in DATASETS
+                and DATASETS[name].is_regression != (key == "regression")
+            ):
+                yield f"grid.{key}: {name!r} is {'not ' * (key == 'regression')}a regression data set"
     yield from _unknown("methods", config["methods"] or [], METHODS, "method")
     yield from _unknown("grid.extra_methods", config["grid"]["extra_methods"], METHODS, "method")
     yield from _unknown("jobs.runs_per_job", config["jobs"]["runs_per_job"], ["default", *METHODS, *datasets])

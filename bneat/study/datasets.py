@@ -130,6 +130,7 @@ def _wine_red(name: str, content: bytes) -> Dataset:
 class Recipe(NamedTuple):
     build: Callable[..., Dataset]  # from the data set's name and the contents of its files
     files: tuple[str, ...] = ()
+    is_regression: bool = False
 
 
 DATASETS = {
@@ -144,9 +145,9 @@ DATASETS = {
     "credit": Recipe(_credit, ("crx.data",)),
     "credit_a": Recipe(partial(_credit_half, protocol="first_half"), ("crx.data",)),
     "credit_b": Recipe(partial(_credit_half, protocol="second_half"), ("crx.data",)),
-    "concrete": Recipe(_concrete, ("Concrete_Data.xls",)),
-    "yacht": Recipe(_yacht, ("yacht_hydrodynamics.data",)),
-    "wine_red": Recipe(_wine_red, ("winequality-red.csv",)),
+    "concrete": Recipe(_concrete, ("Concrete_Data.xls",), is_regression=True),
+    "yacht": Recipe(_yacht, ("yacht_hydrodynamics.data",), is_regression=True),
+    "wine_red": Recipe(_wine_red, ("winequality-red.csv",), is_regression=True),
 }
 
 

@@ -1,0 +1,166 @@
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from bneat.study.config import QUICK_CONFIG, ConfigError, load_config
+from bneat.study.digests import code_digest, imported_by
+from bneat.study.forecast import Step, wall_seconds
+from bneat.study.grid import TARGETS, Run
+from bneat.study.methods import METHODS
+from bneat.study.plan import PROTOCOL_MODULES, Study
+
+
+@pytest.fixture(scope="module")
+def full():
+    return Study(load_config())
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"sedes": 3}, "unknown key 'sedes'; did you mean 'seeds'"),
+        ({"seeds": 0}, "seeds: 0 is less than"),
+        ({"seeds": 2.0}, "seeds: 2.0 is not of type 'integer'"),
+        ({"mlp": {"epoch": 3}}, "mlp: unknown key 'epoch'"),
+        ({"mlp": {"learning_rate": "nan"}}, "mlp.learning_rate: nan is not a finite"),
+        ({"neat": {"popsize": 3}}, "neat: 'popsize'.*did you mean 'pop_size'"),
+        ({"neat": {"mutate_rate": 2}}, "neat: mutate_rate"),
+        ({"neat": 3}, "neat: 3 is not of type 'object'"),
+        (
+            {"per_dataset": {"iris": {"guided": {"max_elements": -1}}}},
+            "per_dataset.iris.guided: max_elements",
+        ),
+        ({"datasets": ["irish"]}, "unknown data set 'irish'; did you mean 'iris'"),
+        ({"methods": ["svm"]}, "unknown method 'svm'; there are"),
+        ({"grid": {"label_noise": [0, 1.5]}}, "grid.label_noise.1"),
+        ({"grid": {"regression": ["iris"]}}, "grid.regression: 'iris' is not a regression"),
+        ({"name": "published"}, "snakemake publish"),
+        ({"name": "../up"}, "name: "),
+        ({"tables": {"mine": {"path": "a.csv"}}}, "tables.mine: 'target' is a required"),
+        ({"tables": {"iris": {"path": "a.csv", "target": "y"}}}, "name of a built-in"),
+    ],
+)
+def test_a_bad_configuration_is_named(changes, message):
+    with pytest.raises(ConfigError, match=message):
+        load_config(**changes)
+
+
+def test_text_from_the_command_line_gets_its_type_but_column_names_stay_text():
+    table = {"path": "1", "target": "2024", "drop": ["null"], "header_row": "2"}
+    neat = {"pop_size": "60", "beta": "1e-4", "is_discrete": "true"}
+    config = load_config(name=7, datasets="iris", neat=neat, tables={"mine": table})
+    assert (config["name"], config["datasets"]) == ("7", ["iris"])
+    assert config["neat"].items() >= {"pop_size": 60, "beta": 1e-4, "is_discrete": True}.items()
+    assert config["tables"]["mine"] == table | {"header_row": 2, "task": "classification"}
+
+
+def test_the_grids_have_the_protocols_sizes(full):
+    assert len(full.runs("exp1")) == (4 * 10 + 3 * 5) * 4
+    assert len(full.runs("exp2")) == (4 * 10 + 3 * 5) * 6
+    assert len(full.runs("exp3")) == (3 * 10 + 5 + 4 * 8 * 5) * 5
+    assert len(full.runs("regression")) == 3 * 5 * 5
+    assert set(full.runs("exp4")) < set(full.runs("exp2"))
+    assert {run.seed for run in full.runs() if run.dataset == "mnist_full"} == {0, 1, 2}
+
+
+def test_the_quick_study_has_every_target_method_and_variant(full):
+    quick = Study(load_config(QUICK_CONFIG))
+    assert quick.targets == list(TARGETS)
+    assert {run[1:3] for run in quick.runs()} == {run[1:3] for run in full.runs()}
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_targets_jobs_make_each_of_its_runs_once_and_no_other(full, target):
+    manifests = set(full.manifests(target))
+    made = [run for name, job in full.jobs.items() if full.manifest(name) in manifests for run in job.runs]
+    assert Counter(made) == Counter(full.runs(target))
+
+
+def test_narrowing_shares_jobs_and_records_but_not_results(full):
+    narrowed = Study(load_config(datasets=["iris"], methods=["mlp", "bneat"]))
+    assert {run[:2] for run in narrowed.runs()} == {("iris", "mlp"), ("iris", "bneat")}
+    assert set(narrowed.manifests()) < set(full.manifests())
+    assert narrowed.store.location == full.store.location
+    assert narrowed.results != full.results
+
+
+def test_settings_stack_section_data_set_and_variant(full):
+    assert full.settings(Run("mnist", "ga", "patience_2")).items() >= {"steps": 20, "patience": 2}.items()
+    assert full.settings(Run("wine", "bmlp"))["beta"] == full.settings(Run("wine", "bneat"))["beta"] == 8e-5
+    assert full.settings(Run("yacht", "bmlp"))["beta"] is None
+    assert "squashed" in full.settings(Run("iris", "bmlp", "all_four"))
+    assert "squashed" not in full.settings(Run("iris", "mlp", "all_four"))
+
+
+@pytest.mark.parametrize(
+    ("changes", "affected"),
+    [
+        ({"mlp": {"epochs": 7}}, lambda run: run.method in ("mlp", "bmlp")),
+        (
+            {"per_dataset": {"wine": {"neat": {"beta": 0.5}}}},
+            lambda run: (
+                run.dataset == "wine" and (run.method == "bmlp" or METHODS[run.method].section == "neat")
+            ),
+        ),
+        ({"split": {"dataset_random_state": 1}}, lambda run: True),
+        ({"log_level": "info", "mirror": True}, lambda run: False),
+    ],
+)
+def test_a_setting_reruns_what_depends_on_it_and_nothing_else(full, changes, affected):
+    changed = Study(load_config(**changes))
+    rerun = {run for name, job in changed.jobs.items() if name not in full.jobs for run in job.runs}
+    assert rerun == set(filter(affected, full.runs()))
+
+
+METHOD = "from bneat.parts import helper\n\ndef fit(x):\n    import bneat.late\n    return helper.f(x)\n"
+HELPER = "def f(x):\n    return x + 1\n"
+TYPED = (
+    '"""Help."""\nfrom typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import bneat.other\n'
+    'def f(x: int) -> int:\n    """Doc."""\n    return (x+1)  # why\n'
+)
+
+
+@pytest.mark.parametrize(
+    ("file", "source", "counts"),
+    [
+        ("parts/helper.py", TYPED, False),
+        ("other.py", "x = 2", False),
+        ("__init__.py", "x = 2", False),
+        ("parts/helper.py", HELPER.replace("1", "1.0"), True),
+        ("late.py", "x = 2", True),
+    ],
+)
+def test_only_real_edits_to_imported_code_change_its_digest(tmp_path, file, source, counts):
+    files = {"__init__.py": "", "method.py": METHOD, "parts/helper.py": HELPER, "late.py": "", "other.py": ""}
+    for root, tree in (("before", files), ("after", files | {file: source})):
+        (tmp_path / root / "bneat" / "parts").mkdir(parents=True)
+        for name, text in tree.items():
+            (tmp_path / root / "bneat" / name).write_text(text)
+    before, after = (code_digest("bneat.method", root=tmp_path / root) for root in ("before", "after"))
+    assert (before != after) == counts
+
+
+@pytest.mark.parametrize("module", sorted({method.path for method in METHODS.values()}))
+def test_no_run_on_built_in_data_depends_on_bookkeeping_or_table_reading(module):
+    found = imported_by(module, *PROTOCOL_MODULES)
+    of_study = {name.split(".")[2] for name in found if name.startswith("bneat.study")}
+    assert of_study == {"methods", "splits", "scoring", "metrics"}
+    assert not any(name.startswith(("bneat.tables", "bneat.model.encoding")) for name in found)
+
+
+def test_planning_imports_no_heavy_library():
+    code = (
+        "import sys, bneat.study.job, bneat.study.config as c, bneat.study.plan as p;"
+        "p.Study(c.load_config()).jobs;"
+        "print({'numba', 'torch', 'sklearn', 'pandas'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_the_forecast_respects_cores_and_dependencies():
+    steps = {"data": Step("prepare", 1)}
+    steps |= {f"job {number}": Step("train", 10, frozenset(["data"])) for number in range(4)}
+    steps["report"] = Step("report", 2, frozenset(steps))
+    assert [wall_seconds(steps, cores) for cores in (1, 2, 3, 64)] == [43, 23, 23, 13]

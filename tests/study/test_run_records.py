@@ -1,0 +1,155 @@
+import errno
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from study_helpers import quick_study
+
+from bneat.learning import Fitted, Prediction
+from bneat.study import execution
+from bneat.study.grid import Run
+from bneat.study.job import run_job
+from bneat.study.logs import log
+from bneat.study.plan import Job, Study
+from bneat.study.prepared import Dataset
+from bneat.study.records import RecordError, RecordStore, load_runs, parse_record
+from bneat.study.user_tables import encoded, read_dataset
+
+FIXTURES = Path(__file__).parent / "records"
+JOB = Job("linear/test", tuple(Run("iris", "linear", seed=seed) for seed in range(3)))
+
+
+class Guess:
+    """A method that counts its fits, and fails at the chosen one."""
+
+    def __init__(self):
+        self.fits, self.failing = 0, None
+
+    def __call__(self, data, settings, rng):
+        self.fits += 1
+        log.info("guessing")
+        if self.fits == self.failing:
+            raise FloatingPointError("diverged")
+        history = [{"generation": np.int64(0), "best_fitness": -np.inf}]
+        return Fitted(lambda x: Prediction(np.full((len(x), 3), 1 / 3)), history=history)
+
+
+@pytest.fixture
+def guess(monkeypatch):
+    method = Guess()
+    monkeypatch.setattr(execution, "load_method", lambda _: method)
+    return method
+
+
+def test_a_version_1_record_still_loads():
+    [row] = load_runs(FIXTURES).to_dict("records")
+    [record] = RecordStore(FIXTURES)
+    assert (record["format_version"], row["dataset"], row["method"]) == (1, "iris", "bneat")
+    predicted = np.argmax(record["predictions"]["mean"], axis=1)
+    assert row["accuracy"] == np.mean(predicted == record["predictions"]["target"])
+    assert np.isnan(row["rmse"])
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda record: json.dumps(record)[:500], "not JSON"),
+        (lambda record: "[]", "no format_version"),
+        (lambda record: json.dumps(record | {"format_version": 2}), "format version 2.*Upgrade"),
+        (lambda record: json.dumps(record | {"seed": "0"}), "seed is missing or of the wrong type"),
+        (lambda record: json.dumps(record | {"metrics": {}}), "metric accuracy"),
+        (lambda record: json.dumps(record | {"data": {"n_test": 1}}), "each test row"),
+    ],
+)
+def test_a_damaged_or_newer_record_is_refused_by_name(damage, message):
+    [record] = RecordStore(FIXTURES)
+    with pytest.raises(RecordError, match=f"some.json.*{message}"):
+        parse_record(damage(record).encode(), "some.json")
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_a_job_makes_only_the_records_that_are_missing_or_damaged(tmp_path, guess, remote):
+    study = quick_study(tmp_path, records=f"memory://{tmp_path.name}" if remote else None)
+    assert run_job(study, JOB) == run_job(study, JOB) == []
+    assert guess.fits == 3
+    study.store.write(study.record_name(JOB.runs[0]), {"format_version": 1})
+    study.store.write(study.record_name(JOB.runs[1]), study.record(JOB.runs[2]))
+    assert run_job(study, JOB) == []
+    assert guess.fits == 5
+    frame = load_runs(study.store.location)
+    assert frame["seed"].tolist() == [0, 1, 2]
+    assert frame["execution_id"].is_unique
+    assert set(frame["correlation_id"]) == {study.correlation_id}
+    assert study.record(JOB.runs[0])["history"] == [{"generation": 0, "best_fitness": None}]
+    assert (study.folder / "records").exists() != remote
+
+
+def test_a_failed_run_costs_no_other_and_is_logged(tmp_path, guess):
+    study, guess.failing = quick_study(tmp_path), 2
+    [failure] = run_job(study, JOB)
+    assert "seed1" in failure
+    assert "diverged" in failure
+    assert not study.manifest(JOB.name).exists()
+    assert load_runs(study.store.location)["seed"].tolist() == [0, 2]
+    logs = [path.read_text() for path in sorted(study.folder.rglob("*.log"))]
+    levels = [{line.split()[2] for line in text.splitlines() if line[:2] == "20"} for text in logs]
+    assert levels[0] == {"INFO", "DEBUG", "TIMING"}
+    assert "ERROR" in levels[1]
+    assert [text.count("guessing") for text in logs] == [1, 1, 1]
+    with pytest.raises(RecordError, match=r"seed1.* has no record"):
+        study.record(JOB.runs[1])
+
+
+def test_a_failed_write_ends_the_job_and_leaves_nothing_partial(tmp_path, guess, monkeypatch):
+    def fsync(_):
+        if guess.fits == 2:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    study = quick_study(tmp_path)
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(OSError, match=r"cannot write .*seed1.*No space left"):
+        run_job(study, JOB)
+    assert len([path for path in Path(study.store.location).rglob("*") if path.is_file()]) == 1
+
+
+def test_variants_with_equal_settings_share_one_fit(tmp_path, guess):
+    study, runs = quick_study(tmp_path), (Run("iris", "mlp", "all_four"), Run("iris", "mlp", "last_epoch"))
+    run_job(study, Job("mlp/test", runs))
+    first, second = map(study.record, runs)
+    assert (guess.fits, second["copy_of"]) == (1, first["execution_id"])
+
+
+def test_a_saved_study_finds_its_records_from_anywhere(tmp_path, guess, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    study = quick_study(Path(), datasets=["iris"], methods=["linear"])
+    study.save()
+    assert study.missing("exp1") == study.runs("exp1")
+    run_job(study, JOB)
+    monkeypatch.chdir(study.results)
+    assert [record["seed"] for record in Study.load(".").records("exp1")] == [0, 1]
+    assert Study.load(".").missing("exp1") == []
+
+
+def test_a_users_table_is_encoded_from_training_rows_alone(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "size": [np.nan, *np.linspace(0.5, 9, 39)],
+            "colour": ["red", "blue"] * 15 + ["green"] * 10,
+            "day": [None, *pd.date_range("2020-01-01", periods=39).astype(str)],
+            "kept": ["yes", "no", "no", "no"] * 10,
+        }
+    )
+    frame.to_csv(tmp_path / "mine.csv", sep=";", decimal=",", index=False)
+    entry = {"path": tmp_path / "mine.csv", "target": "kept", "task": "classification"}
+    read_dataset("mine", entry)[0].save(tmp_path / "mine.npz")
+    dataset = encoded(Dataset.load(tmp_path / "mine.npz"), np.arange(30))
+    assert np.array(dataset.class_names)[dataset.y].tolist() == frame["kept"].tolist()
+    assert dataset.input_names == ["colour = red", "day", "day is missing", "size", "size is missing"]
+    np.testing.assert_allclose(dataset.x[1:, 3], frame["size"][1:])
+    assert dataset.x[0, 3] == pytest.approx(frame["size"][:30].median())
+    np.testing.assert_allclose(np.diff(dataset.x[1:, 1]), 1)
+    with pytest.raises(ValueError, match="task: regression"):
+        read_dataset("mine", entry | {"target": "size"})

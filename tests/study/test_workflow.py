@@ -1,0 +1,111 @@
+"""The workflow as a user calls it."""
+
+import fcntl
+import json
+import os
+import threading
+from http.server import BaseHTTPRequestHandler
+
+import pandas as pd
+import pytest
+from study_helpers import built, quick_study, serving, snakemake
+
+from bneat.study.notify import notify
+from bneat.study.records import load_runs
+
+SECRET = "s3cr3t-t0ken"
+ONE_METHOD = ["methods=[bneat_no_evolution]", "seeds=1", "small_clean_seeds=1"]
+
+
+@pytest.fixture
+def service():
+    """A notification service on loopback: its address, and the messages it got."""
+    messages, release = [], threading.Event()
+
+    class Service(BaseHTTPRequestHandler):
+        def do_POST(self):
+            messages.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            if self.path.endswith("silent"):
+                return release.wait(30)
+            self.send_response(500 if self.path.endswith("broken") else 200)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with serving(Service) as host:
+        yield f"json://{host}/{SECRET}", messages
+        release.set()
+
+
+def files_in(folder):
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_narrowed_target_runs_just_that_and_a_second_call_nothing(tmp_path):
+    config = ["datasets=[iris]", "grid={label_noise: [0, 0.3]}"]
+    snakemake(tmp_path, "exp3", config=config)
+    results = tmp_path / "results" / "quick"
+    runs = load_runs(results / "records")
+    assert len(runs) == 5 * 2 * 2
+    assert set(runs["method"]) == {"mlp", "bmlp", "neat", "bneat", "linear"}
+    assert set(runs["dataset"] + " " + runs["variant"]) == {"iris default"}
+    assert [path.relative_to(results).parts[0] for path in results.rglob("figure_4_2.png")] == ["narrowed"]
+
+    before = files_in(results)
+    assert "Nothing to be done" in snakemake(tmp_path, "exp3", config=config)
+    assert files_in(results) == before
+
+
+def test_a_misspelt_key_is_named_before_any_job(tmp_path):
+    output = snakemake(tmp_path, config=["neat={pop_sise: 9}"], succeeds=False)
+    assert "'pop_sise'" in output
+    assert "Traceback" not in output
+    assert not (tmp_path / "data").exists()
+
+
+def test_a_users_tables_run_and_one_failure_stops_no_other(tmp_path, service):
+    address, messages = service
+    frame = pd.DataFrame(built("iris").x, columns=list("abcd")).assign(kind=built("iris").y)
+    frame.to_csv(tmp_path / "my $(table).csv", index=False)
+    frame.to_csv(tmp_path / "second.csv", index=False, header=list("abcde"))
+    tables = {
+        "good": {"path": "my $(table).csv", "target": "kind"},
+        "bad": {"path": "second.csv", "target": "kind"},
+    }
+    config = [*ONE_METHOD, "datasets=[good, bad]", f"tables={json.dumps(tables)}"]
+    environment = os.environ | {"BNEAT_NOTIFY": address}
+    records = tmp_path / "results" / "quick" / "records"
+
+    output = snakemake(tmp_path, "runs", config=config, env=environment, succeeds=False)
+    assert "error: " in output
+    assert load_runs(records)["dataset"].tolist() == ["good"]
+
+    frame.to_csv(tmp_path / "second.csv", index=False)
+    next(records.rglob("*.json")).unlink()
+    output += snakemake(tmp_path, "runs", config=config, env=environment)
+    assert load_runs(records)["dataset"].tolist() == ["bad", "good"]
+
+    assert [message["type"] for message in messages] == ["failure", "success"]
+    assert [message["message"][:11] for message in messages] == ["1 of 2 runs", "2 of 2 runs"]
+    assert SECRET not in output
+    assert not any(SECRET.encode() in path.read_bytes() for path in files_in(tmp_path))
+
+
+def test_a_second_call_into_a_busy_folder_is_refused(tmp_path):
+    folder = tmp_path / "results" / "quick" / "narrowed" / "linear"
+    folder.mkdir(parents=True)
+    with (folder / ".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "another call" in snakemake(tmp_path, "runs", config=["methods=[linear]"], succeeds=False)
+
+
+@pytest.mark.parametrize("address", ["{}/broken", "{}/silent", f"nonsense-{SECRET}"])
+def test_a_failed_notification_is_a_warning_without_the_address(
+    tmp_path, monkeypatch, capfd, service, address
+):
+    monkeypatch.setenv("BNEAT_NOTIFY", address.format(service[0]))
+    notify(quick_study(tmp_path), succeeded=True, patience=2 if "silent" in address else 30)
+    said = "".join(capfd.readouterr())
+    assert "could not be sent" in said
+    assert SECRET not in said
