@@ -29,8 +29,9 @@ lint: setup
 bench: setup
 	$(BIN)/python -m benchmarks
 
+# The notebooks are jupytext scripts; config/labconfig makes a double click open them as notebooks.
 lab: setup
-	$(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks
+	JUPYTER_CONFIG_PATH="$(CURDIR)/config" $(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks
 
 setup: .venv/.installed
 
