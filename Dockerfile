@@ -1,4 +1,4 @@
-# docker build -t bneat . && docker run -v "$PWD/results:/bneat/results" -u "$(id -u)" bneat
+# docs/cluster.md shows how to build and run this image.
 FROM mambaorg/micromamba:2
 
 COPY --chown=$MAMBA_USER:$MAMBA_USER . /bneat
