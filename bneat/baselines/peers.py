@@ -1,0 +1,211 @@
+"""What a practitioner would try first: scikit-learn's linear models, boosting and random forest.
+
+Each learns from all training rows, and tunes itself on rows that it holds out of them.
+"""
+
+import math
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax, softmax
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression, RidgeCV
+
+from bneat.baselines.requirements import require, require_counts, require_rows, require_trainable
+from bneat.learning import Fitted, Prediction, Size, TrainingData
+
+INVERSE_STRENGTHS = np.logspace(-3, 4, 15)
+RIDGE_STRENGTHS = np.logspace(-4, 5, 28)
+MOST_ROUNDS = 1000
+TREES = 100
+LEAF_SIZES = (1, 5, 20)
+
+Result = TypeVar("Result")
+
+
+def fit_linear(data: TrainingData, rng: np.random.Generator) -> Fitted:
+    """Logistic or ridge regression, its L2 strength chosen by cross-validation."""
+    x, y = _rows(data)
+    n_elements = (x.shape[1] + 1) * (data.n_classes if data.n_classes > 2 else 1)
+    size = Size(n_elements, n_elements, 1)
+    if not data.n_classes:
+        ridge = RidgeCV(RIDGE_STRENGTHS, store_cv_results=True).fit(x, y)
+        leave_one_out_error = ridge.cv_results_.mean(axis=0).min()
+        return Fitted(_regressor(ridge, leave_one_out_error), size, details={"alpha": float(ridge.alpha_)})
+
+    folds = _folds(y, data.n_classes, 5 if len(y) < 2000 else 3 if len(y) < 20_000 else 1, rng)
+    models = [LogisticRegression(max_iter=300, warm_start=True) for _ in folds]
+
+    def held_out_loss(inverse_strength: float) -> tuple[float, float]:
+        loss = 0.0
+        for model, (kept, held) in zip(models, folds, strict=True):
+            model.set_params(C=inverse_strength).fit(x[kept], y[kept])
+            p = _all_classes(model, model.predict_proba(x[held]), data.n_classes)
+            loss -= np.log(p[np.arange(len(held)), y[held]]).sum()
+        return loss, inverse_strength
+
+    with warnings.catch_warnings():
+        # Along the path a rough optimum ranks the strengths well enough.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        chosen = _until_worse(map(held_out_loss, INVERSE_STRENGTHS), patience=2) if folds else 1.0
+    model = LogisticRegression(C=chosen, max_iter=3000).fit(x, y)
+    return Fitted(_classifier(model, data.n_classes), size, details={"C": float(chosen)})
+
+
+def fit_boosting(data: TrainingData, rng: np.random.Generator, most_rounds: int | None = None) -> Fitted:
+    """Histogram boosting. Held-out rows choose the number of rounds, and then all rows are fitted."""
+    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+
+    x, y = _rows(data)
+    most_rounds = MOST_ROUNDS if most_rounds is None else most_rounds
+    require_counts(trees=most_rounds)
+    model = (HistGradientBoostingClassifier if data.n_classes else HistGradientBoostingRegressor)(
+        learning_rate=0.2 if len(y) * data.n_outputs > 15_000 else 0.1,  # a round grows a tree per class
+        max_iter=most_rounds,
+        max_leaf_nodes=int(np.clip(math.sqrt(len(y)) / 4, 6, 31)),
+        min_samples_leaf=int(np.clip(len(y) / 100, 3, 20)),
+        l2_regularization=1.0,
+        max_features=0.3 if x.shape[1] > 20 else 1.0,
+        early_stopping=True,
+        n_iter_no_change=10,
+        tol=1e-4 if data.n_classes else 0.0,
+        random_state=int(rng.integers(2**31)),
+    )
+    best_rounds, residuals = [], []
+    for kept, held in _folds(y, data.n_classes, 3 if len(y) < 2000 else 1, rng):
+        trial = clone(model).fit(x[kept], y[kept], X_val=x[held], y_val=y[held])
+        # scikit-learn stops some rounds after the best one, and does not go back to it.
+        best_rounds.append(int(np.argmax(trial.validation_score_)))
+        if not data.n_classes:
+            residuals.append(y[held] - trial.predict(x[held]))
+    rounds = max(1, round(np.mean(best_rounds))) if best_rounds else 1
+    model.set_params(max_iter=rounds, early_stopping=False).fit(x, y)
+    if data.n_classes:
+        return Fitted(_classifier(model, data.n_classes), details={"rounds": rounds})
+    return Fitted(_regressor(model, np.mean(np.concatenate(residuals) ** 2)), details={"rounds": rounds})
+
+
+def fit_forest(data: TrainingData, rng: np.random.Generator, trees: int | None = None) -> Fitted:
+    """A random forest. Out-of-bag rows choose its leaf size, and calibrate its votes or give its spread."""
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+    x, y = _rows(data)
+    n_trees = TREES if trees is None else trees
+    require_counts(trees=n_trees)
+    kind = RandomForestClassifier if data.n_classes else RandomForestRegressor
+    seed = int(rng.integers(2**31))
+
+    def grow(leaf_size: int) -> tuple[float, Fitted]:
+        forest = kind(n_trees, min_samples_leaf=leaf_size, random_state=seed).fit(x, y)
+        rows, out_of_bag = _out_of_bag(forest, x, data.n_classes)
+        details = {"trees": n_trees, "leaf_size": leaf_size}
+        if not data.n_classes:
+            error = float(np.mean((y[rows] - out_of_bag[:, 0]) ** 2))
+            return error, Fitted(_regressor(forest, error), details=details)
+        loss, power = _fit_power(_log_votes(out_of_bag, n_trees), y[rows])
+        votes = _classifier(forest, data.n_classes)
+
+        def predict(x: np.ndarray) -> Prediction:
+            return Prediction(softmax(power * _log_votes(votes(x).mean, n_trees), axis=1))
+
+        return loss, Fitted(predict, details=details | {"power": power})
+
+    return _until_worse(map(grow, LEAF_SIZES), patience=1)
+
+
+def _rows(data: TrainingData) -> tuple[np.ndarray, np.ndarray]:
+    require_trainable(data)
+    x, y = data.all_rows()
+    require(len(y) >= 3, f"at least 3 training rows are needed, not {len(y)}")
+    if not data.n_classes:
+        return x, y
+    require(len(np.unique(y)) > 1, "the training rows hold only one class")
+    return x, y.astype(int)
+
+
+def _folds(
+    y: np.ndarray, n_classes: int, count: int, rng: np.random.Generator
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Stratified (kept, held-out) rows: `count` folds, or a single fifth. A class's only row is kept."""
+    order = rng.permutation(len(y))
+    if n_classes:
+        order = order[np.argsort(y[order], kind="stable")]
+        order = order[np.bincount(y)[y[order]] > 1]
+    held_out = [order[start :: count if count > 1 else 5] for start in range(count)]
+    return [(np.setdiff1d(np.arange(len(y)), held), held) for held in held_out if len(held)]
+
+
+def _until_worse(trials: Iterable[tuple[float, Result]], patience: int) -> Result:
+    """The result with the lowest loss, trying no more after `patience` in a row that do not improve."""
+    remaining = iter(trials)
+    (best_loss, best), misses = next(remaining), 0
+    for loss, result in remaining:
+        best_loss, best, misses = (loss, result, 0) if loss < best_loss else (best_loss, best, misses + 1)
+        if misses == patience:
+            break
+    return best
+
+
+def _all_classes(model: Any, probabilities: np.ndarray, n_classes: int) -> np.ndarray:
+    """A column for every class, also one that the training rows lacked, and no exact zero."""
+    full = np.full((len(probabilities), n_classes), 1e-12)
+    full[:, model.classes_] += probabilities
+    return full / full.sum(axis=1, keepdims=True)
+
+
+def _classifier(model: Any, n_classes: int) -> Callable[[np.ndarray], Prediction]:
+    def predict(x: np.ndarray) -> Prediction:
+        require_rows(x, model.n_features_in_)
+        return Prediction(_all_classes(model, model.predict_proba(x), n_classes))
+
+    return predict
+
+
+def _regressor(model: Any, held_out_error: float) -> Callable[[np.ndarray], Prediction]:
+    spread = max(math.sqrt(held_out_error), 1e-12)
+
+    def predict(x: np.ndarray) -> Prediction:
+        require_rows(x, model.n_features_in_)
+        return Prediction(model.predict(x), np.full(len(x), spread))
+
+    return predict
+
+
+def _out_of_bag(forest: Any, x: np.ndarray, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rows that some tree never saw, and those trees' mean answer for them.
+
+    scikit-learn's own attributes answer zero for the other rows, which a small forest has.
+    """
+    x = x.astype(np.float32)
+    columns = forest.classes_ if n_classes else [0]
+    sums, counts = np.zeros((len(x), len(columns))), np.zeros(len(x))
+    for tree, drawn in zip(forest.estimators_, forest.estimators_samples_, strict=True):
+        unseen = np.bincount(drawn, minlength=len(x)) == 0
+        sums[unseen] += tree.tree_.predict(x[unseen]).reshape(-1, len(columns))
+        counts += unseen
+    rows = np.flatnonzero(counts)
+    require(len(rows) > 0, "every tree saw every row: use more trees")
+    means = sums[rows] / counts[rows, None]
+    return rows, _all_classes(forest, means, n_classes) if n_classes else means
+
+
+def _log_votes(shares: np.ndarray, n_trees: int) -> np.ndarray:
+    """Each class gets one more vote, so that none is impossible."""
+    return np.log(shares + 1 / n_trees)
+
+
+def _fit_power(log_votes: np.ndarray, y: np.ndarray) -> tuple[float, float]:
+    """The lowest loss of probabilities proportional to a power of the votes, and that power."""
+    n_rows, n_classes = log_votes.shape
+    # One imagined row of each class keeps the power finite when no vote was wrong.
+    targets = (np.eye(n_classes)[y] * n_rows + 1) / (n_rows + n_classes)
+
+    def loss(power: float) -> float:
+        return -np.sum(targets * log_softmax(power * log_votes, axis=1)) / n_rows
+
+    best = minimize_scalar(loss, bounds=(0.05, 10.0), method="bounded")
+    return float(best.fun), float(best.x)

@@ -1,0 +1,20 @@
+"""scikit-learn's linear model, boosting and forest as methods of the study."""
+
+from typing import Any
+
+import numpy as np
+
+from bneat.baselines.peers import fit_boosting, fit_forest, fit_linear
+from bneat.learning import Fitted, TrainingData
+
+
+def linear(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
+    return fit_linear(data, rng)
+
+
+def boosting(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
+    return fit_boosting(data, rng, settings.get("trees"))
+
+
+def forest(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
+    return fit_forest(data, rng, settings.get("trees"))
