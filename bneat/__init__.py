@@ -1,3 +1,22 @@
 """Bayesian-NEAT: tiny Bayesian neural networks, evolved."""
 
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bneat.estimators import BayesianNEATClassifier, BayesianNEATRegressor, load
+
 __version__ = "0.1.0"
+__all__ = ["BayesianNEATClassifier", "BayesianNEATRegressor", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    # scikit-learn and numba take seconds to import, which `bneat --help` and Snakemake should not pay.
+    if name in __all__:
+        from bneat import estimators
+
+        return getattr(estimators, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,5 @@
+import sys
+
+from bneat.cli import main
+
+sys.exit(main())

@@ -1,0 +1,41 @@
+"""The `bneat` command. Each subcommand is a module with a `run`, imported only when it is called."""
+
+import importlib
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from bneat.cli.arguments import parser
+
+INTERRUPTED = 130  # as shells report Ctrl-C
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace", line_buffering=True)
+    arguments = parser().parse_args(argv)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(
+                f"bneat: warning: {message}", file=sys.stderr
+            )
+            importlib.import_module(f"bneat.cli.{arguments.command}").run(arguments)
+    except KeyboardInterrupt:
+        print("\nInterrupted.", file=sys.stderr)
+        return INTERRUPTED
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        problem = f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error)
+    except ValueError as error:
+        problem = str(error)
+    except MemoryError:
+        problem = "out of memory. Try fewer rows or columns."
+    else:
+        return 0
+    print(f"bneat: error: {problem}", file=sys.stderr)
+    return 1

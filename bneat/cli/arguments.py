@@ -1,0 +1,116 @@
+"""The command line's grammar. It imports nothing heavy, so that help and usage errors come at once."""
+
+import argparse
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from bneat import __version__
+from bneat.settings import PRESETS
+
+
+def _name(text: str) -> str:
+    """Under an ASCII locale Python leaves the UTF-8 bytes of an argument undecoded."""
+    return text if text.isprintable() else os.fsencode(text).decode(errors="replace")
+
+
+def _number(kind: type, allowed: Callable[[float], bool], wording: str) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        try:
+            if allowed(value := kind(text)):
+                return value
+        except ValueError:
+            pass
+        raise argparse.ArgumentTypeError(f"must be {wording}, not {text!r}")
+
+    return parse
+
+
+_COUNT = _number(int, lambda n: n > 0, "a whole number above 0")
+_WHOLE = _number(int, lambda n: n >= 0, "a whole number from 0")
+_SECONDS = _number(float, lambda s: 0 < s < math.inf, "a number of seconds above 0")
+_HOLDOUT = _number(float, lambda s: 0 <= s <= 0.5, "a share from 0 to 0.5")
+_COVERAGE = _number(float, lambda s: 0 < s < 1, "a share between 0 and 1")
+_COLUMNS: dict[str, Any] = {
+    "action": "extend",
+    "nargs": "+",
+    "default": [],
+    "type": _name,
+    "metavar": "COLUMN",
+}
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser(prog="bneat", description="Evolve a tiny Bayesian network for a table.")
+    main.add_argument("--version", action="version", version=f"bneat {__version__}")
+    commands = main.add_subparsers(dest="command", required=True)
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        # Without abbreviations, a new option cannot break anybody's script.
+        subparser = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        if name != "fit":
+            subparser.add_argument("model", type=Path, help="a file that `bneat fit` wrote")
+        if name in ("fit", "predict"):
+            subparser.add_argument("file", type=Path, help="a CSV, TSV, Excel or Parquet file")
+        return subparser
+
+    fit = command("fit", "learn to predict one column of a table from the others")
+    _add_fit_options(fit)
+    _add_reading_options(fit)
+
+    predict = command("predict", "write a prediction and its uncertainty for each row of a table")
+    predict.add_argument("--out", type=Path, metavar="CSV", help="default: standard output")
+    predict.add_argument("--keep", **_COLUMNS, help="copy these columns, such as an id, to the output")
+    predict.add_argument("--coverage", type=_COVERAGE, default=0.9, help="of a regressor's intervals (0.9)")
+    _add_reading_options(predict)
+
+    show = command("show", "list the inputs that a model uses, and draw its network")
+    show.add_argument("--out", type=Path, metavar="SVG", help="default: the model's name with .svg")
+
+    export = command("export", "write a model as one Python file that needs no package")
+    export.add_argument("--out", type=Path, metavar="PY", help="default: standard output")
+    return main
+
+
+def _add_fit_options(fit: argparse.ArgumentParser) -> None:
+    add = fit.add_argument
+    add("--target", required=True, type=_name, metavar="COLUMN", help="the column to predict")
+    add("--out", required=True, type=Path, metavar="MODEL", help="the JSON file to write")
+    add("--holdout", type=_HOLDOUT, default=0.2, metavar="SHARE", help="rows kept for the score (0.2)")
+    add("--suspects", type=Path, metavar="CSV", help="write the rows whose targets look wrong")
+    add("--quiet", action="store_true", help="show no progress")
+
+    add = fit.add_argument_group("overruling what the columns are taken to be").add_argument
+    add("--task", choices=["classification", "regression"])
+    add("--drop", **_COLUMNS, help="leave these out")
+    add("--number", **_COLUMNS, help="take these as numbers")
+    add("--category", **_COLUMNS, help="take these as categories")
+    add("--date", **_COLUMNS, help="take these as dates")
+    add("--verbatim", action="store_true", help='keep letter case apart, and take "NA" as a label')
+
+    add = fit.add_argument_group("the search").add_argument
+    add("--seed", type=_WHOLE, default=0, metavar="N", help="default: 0")
+    add("--time-limit", type=_SECONDS, metavar="S", help="stop the search after so many seconds")
+    add("--max-elements", type=_COUNT, metavar="N", help="at most so many nodes and links together")
+    add("--generations", type=_COUNT, metavar="N", help="default: the preset's")
+    add("--preset", choices=list(PRESETS), default="guided", help="default: guided")
+    add(
+        "--jobs",
+        type=_number(int, bool, "a whole number but 0"),
+        default=1,
+        metavar="N",
+        help="-1: all cores",
+    )
+    add("--checkpoint", type=Path, metavar="FOLDER", help="save the search there, and resume from it")
+
+
+def _add_reading_options(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("reading the file, where it does not tell").add_argument
+    add("--encoding", metavar="NAME", help="such as cp1250")
+    add("--separator", metavar="CHARACTER", help='or "tab" or "space"')
+    add("--decimal", choices=["point", "comma"], help="settles numbers like 1,234")
+    add("--dates", choices=["day-first", "month-first"], help="settles dates like 01/02/2024")
+    add("--sheet", type=_name, metavar="NAME", help="of a workbook")
+    add("--header-row", type=_WHOLE, metavar="N", help="the row with the column names; 0 if there is none")

@@ -1,0 +1,53 @@
+"""`bneat predict`: a row of CSV for each row of a table."""
+
+import argparse
+import sys
+
+import numpy as np
+import pandas as pd
+
+from bneat.cli.common import as_csv, check_output, read_options, write
+from bneat.model.storage import load_model
+from bneat.model.table_model import TableModel, central_interval
+from bneat.tables import Table, read_table
+from bneat.tables.cells import tidy
+from bneat.tables.reading import naming_file
+from bneat.tables.table import listing
+
+
+def run(arguments: argparse.Namespace) -> None:
+    check_output(arguments.out, arguments.file, arguments.model)
+    model = load_model(arguments.model)
+    table = read_table(
+        arguments.file, [column.name for column in model.encoder.columns], read_options(arguments)
+    )
+    with naming_file(arguments.file):
+        kept = table.cells[table.require(arguments.keep)]
+        rows = model.encoder.encode(table)
+    answers = pd.concat([_predictions(model, rows.x, arguments.coverage), model.uncertainty(rows)], axis=1)
+    kept = kept.rename(columns={name: f"input_{name}" for name in answers}).reset_index(drop=True)
+    write(arguments.out, as_csv(pd.concat([kept, answers], axis=1)))
+
+    notes = table.notes + [_novelty(table, name, marks) for name, marks in rows.novel.items()]
+    notes.append(
+        f"Predicted {len(answers):,} rows; {answers['unfamiliar'].sum():,} are unlike the training rows."
+    )
+    print(*notes, sep="\n", file=sys.stderr)
+
+
+def _predictions(model: TableModel, x: np.ndarray, coverage: float) -> pd.DataFrame:
+    if model.classes is None:
+        mean, std = model.predictor.moments(x)
+        lower, upper = central_interval(mean, std, coverage).T
+        return pd.DataFrame({"prediction": mean, "std": std, "lower": lower, "upper": upper})
+    probabilities = model.predictor.probabilities(x)
+    columns = {
+        f"probability_{label}": each for label, each in zip(model.classes, probabilities.T, strict=True)
+    }
+    return pd.DataFrame({"prediction": model.classes[probabilities.argmax(axis=1)], **columns})
+
+
+def _novelty(table: Table, name: str, marks: np.ndarray) -> str:
+    cells = table.cells[table.require([name])[0]][marks]
+    values = listing(dict.fromkeys(map(tidy, cells)), 3)
+    return f"Column {name!r} has what training never had ({values}) in row {listing(cells.index, 3)}."

@@ -1,0 +1,84 @@
+"""Whatever scikit-learn users pass as X, y and random_state, in the one form that the rest takes."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_array, column_or_1d
+
+from bneat.tables.kinds import FEW_VALUES
+from bneat.tables.limits import MAX_CLASSES, check_limit
+
+
+def frame_of(X: Any) -> tuple[pd.DataFrame, bool]:
+    """X as a data frame, and whether its columns have names. If not, they are called x0, x1 and so on."""
+    if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):
+        X = X.to_pandas()  # Polars and Arrow
+    if not isinstance(X, pd.DataFrame):
+        array = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+        X = pd.DataFrame(array, copy=False)
+    elif not X.size:
+        raise ValueError(f"X has no rows or no columns: its shape is {X.shape}")
+    if any(isinstance(name, str) for name in X.columns):
+        return X, True
+    return X.set_axis([f"x{i}" for i in range(X.shape[1])], axis=1), False
+
+
+def target_of(y: Any, n_rows: int) -> np.ndarray:
+    if y is None:
+        raise ValueError("this estimator requires y to be passed, but the target y is None")
+    if isinstance(y, list | tuple) and len({isinstance(each, str) for each in y}) > 1:
+        y = np.array(y, dtype=object)  # NumPy would turn the numbers and gaps into text
+    # scikit-learn would turn pandas' own integers and booleans into floats.
+    y = y.to_numpy() if isinstance(y, pd.Series | pd.DataFrame) else np.asarray(y)
+    y = column_or_1d(y, warn=True)
+    if len(y) != n_rows:
+        raise ValueError(f"X and y have inconsistent numbers of samples: {n_rows} rows and {len(y)} targets")
+    _refuse(pd.isna(y), "a missing value (NaN)")
+    if y.dtype.kind == "f":
+        _refuse(np.isinf(y), "infinity")
+    return y
+
+
+def _refuse(rows: np.ndarray, what: str) -> None:
+    if rows.any():
+        raise ValueError(
+            f"the target y contains {what} in {rows.sum():,} rows, first at position {rows.argmax()}"
+        )
+
+
+def numbers_of(y: np.ndarray) -> np.ndarray:
+    try:
+        values = y.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"a regressor's target y must hold numbers: {error}") from error
+    _refuse(~np.isfinite(values), "NaN or infinity")
+    return values
+
+
+def classes_of(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's class index, and the classes in order."""
+    try:
+        classes, codes = np.unique(y, return_inverse=True)
+    except TypeError:  # labels of several types, which have no order but that of their texts
+        codes, classes = pd.factorize(y)
+        order = np.argsort([str(label) for label in classes])
+        classes, codes = classes[order], np.argsort(order)[codes]
+    if y.dtype.kind == "f" and (classes % 1).any() and len(classes) > min(FEW_VALUES, len(y) / 2):
+        raise ValueError("Unknown label type: continuous. For a quantity, use BayesianNEATRegressor.")
+    if len(classes) < 2:
+        raise ValueError(f"the target has only one class, {classes.tolist()[0]!r}; it needs two or more")
+    check_limit(len(classes), MAX_CLASSES, "classes", "the target")
+    return codes, classes
+
+
+def generator_of(random_state: Any) -> np.random.Generator | None:
+    """None stays None, for a fresh seed or a checkpoint's. NumPy's global state is never used."""
+    if random_state is None or isinstance(random_state, np.random.Generator):
+        return random_state
+    if isinstance(random_state, np.random.RandomState):
+        return np.random.default_rng(random_state.randint(2**31))
+    if isinstance(random_state, numbers.Integral) and int(random_state) >= 0:
+        return np.random.default_rng(int(random_state))
+    raise ValueError(f"random_state must be None, a whole number from 0 or a generator, got {random_state!r}")

@@ -1,0 +1,183 @@
+"""Prediction in plain Python. `bneat.model.export` copies this file and puts a model in MODEL."""
+
+import csv
+import datetime
+import json
+import math
+import sys
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from bneat.tables.cells import MISSING, MISSING_AMONG_NUMBERS, fold, look_up, spellings
+
+MODEL: dict[str, Any] = {}
+
+_ACTIVATIONS = {
+    "identity": lambda z: z,
+    "tanh": math.tanh,
+    "relu": lambda z: max(z, 0.0),
+    "sigmoid": lambda z: 0.5 + 0.5 * math.tanh(z / 2),
+}
+
+
+def predict(rows: Iterable[Any]) -> list[Any]:
+    """For each row, the likeliest label, or a regressor's mean."""
+    return [describe(row)["prediction"] for row in _each(rows)]
+
+
+def predict_proba(rows: Iterable[Any]) -> list[list[float]]:
+    """For each row, the probabilities of the labels in MODEL["labels"]."""
+    if MODEL["labels"] is None:
+        raise ValueError("this model is a regressor; use predict or predict_uncertainty")
+    return [describe(row)["probabilities"] for row in _each(rows)]
+
+
+def predict_uncertainty(rows: Iterable[Any]) -> list[dict[str, Any]]:
+    """For each row, all that `describe` tells."""
+    return [describe(row) for row in _each(rows)]
+
+
+def describe(row: Any) -> dict[str, Any]:
+    """One row's prediction, probabilities or std, total, aleatoric, epistemic and unfamiliar."""
+    inputs, novel = _encode(row)
+    z = [_scale(value, *scaling) for value, scaling in zip(inputs, MODEL["scaling"], strict=True)]
+    distance = min(math.dist(z, centre) for centre in MODEL["centres"])
+    beyond = [(max(low - v, v - high), high - low) for v, (low, high) in zip(z, MODEL["ranges"], strict=True)]
+    unfamiliar = (
+        novel
+        or distance > MODEL["radius_margin"] * MODEL["radius"] + 1e-9
+        or any(gap > MODEL["range_margin"] * span + 1e-9 for gap, span in beyond)
+    )
+    if MODEL["labels"] is None:
+        answer = _regress(_sample(z)[0], max(distance - MODEL["radius"], max(beyond)[0], 0.0))
+    else:
+        answer = _classify(_sample(z))
+    return {**answer, "epistemic": answer["total"] - answer["aleatoric"], "unfamiliar": unfamiliar}
+
+
+def _each(rows: Any) -> Iterable[Any]:
+    if hasattr(rows, "keys") and not hasattr(rows, "columns"):
+        raise TypeError("expected a list of rows; for one row, use describe(row)")
+    return rows.to_dict("records") if hasattr(rows, "columns") else rows
+
+
+def _encode(row: Any) -> tuple[list[float], bool]:
+    """The network's inputs, and whether the row holds something that training never had."""
+    named = MODEL["named"] and hasattr(row, "keys")
+    cells = [row[key] for key in row.keys()] if hasattr(row, "keys") else list(row)  # noqa: SIM118
+    if not named and len(cells) != len(MODEL["names"]):
+        raise ValueError(f"expected {len(MODEL['names'])} values in a row, got {len(cells)}")
+    names = _known(tuple(map(str, row.keys() if named else MODEL["names"])))
+    inputs, novel = [], False
+    for column in MODEL["columns"]:
+        position = look_up(column["name"], names)
+        if position is None:
+            raise ValueError(f"there is no column {column['name']!r}")
+        values, is_new = (_category if column["kind"] == "category" else _number)(column, cells[position])
+        inputs += values
+        novel = novel or is_new
+    return inputs or [0.0], novel
+
+
+@cache
+def _known(names: tuple[str, ...]) -> dict[str, int]:
+    return spellings(names)
+
+
+def _category(column: dict[str, Any], cell: Any) -> tuple[list[float], bool]:
+    shares, n_levels = column["shares"], len(column["levels"])
+    if fold(cell) in MISSING:
+        slot = len(shares) - 1 if column["has_gaps"] else None
+    else:
+        position = look_up(cell, _known((*column["levels"], *column["rare"])))
+        slot = min(position, n_levels) if position is not None else n_levels if column["takes_any"] else None
+    values = shares if slot is None else [float(each == slot) for each in range(len(shares))]
+    return values[column["first_slot"] :], slot is None
+
+
+def _number(column: dict[str, Any], cell: Any) -> tuple[list[float], bool]:
+    gap, value = fold(cell) in MISSING_AMONG_NUMBERS, column["fill"]
+    if not gap:
+        try:
+            value = _days(cell) if column["kind"] == "date" else float(cell)
+        except (TypeError, ValueError):
+            value = math.nan
+        if not math.isfinite(value):
+            example = "2024-01-31" if column["kind"] == "date" else "1234.5"
+            raise ValueError(f"column {column['name']!r}: {cell!r} is not a {column['kind']} like {example}")
+    novel = not column["has_gaps"] if gap else not column["varies"] and value != column["fill"]
+    return [value] * column["varies"] + [float(gap)] * column["has_gaps"], novel
+
+
+def _days(cell: Any) -> float:
+    moment = datetime.datetime.fromisoformat(str(cell).strip())
+    return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp() / 86_400
+
+
+def _scale(value: float, unit: float, centre: float, bend: float, mean: float, scale: float) -> float:
+    value = value / unit - centre
+    if bend:
+        value = math.asinh(value / bend)
+    return max(-MODEL["limit"], min(MODEL["limit"], (value - mean) / scale))
+
+
+def _sample(z: list[float]) -> list[list[float]]:
+    """Each output's samples. Given its sources, a node's sum is Gaussian, so it needs one draw."""
+    values: dict[int, list[float]] = {}
+    for node in MODEL["nodes"]:  # sources come before their targets
+        mean, variance = node["mu"], node["sigma"] ** 2
+        for source, mu, sigma in node["links"]:
+            if source < 0:
+                mean += mu * z[-1 - source]
+                variance += (sigma * z[-1 - source]) ** 2
+        means, variances = [mean] * len(node["noise"]), [variance] * len(node["noise"])
+        for source, mu, sigma in node["links"]:
+            if source >= 0:
+                means = [m + mu * v for m, v in zip(means, values[source], strict=True)]
+                variances = [s + (sigma * v) ** 2 for s, v in zip(variances, values[source], strict=True)]
+        activate = _ACTIVATIONS[node["activation"]]
+        draws = zip(means, variances, node["noise"], strict=True)
+        values[node["key"]] = [activate(m + math.sqrt(s) * noise) for m, s, noise in draws]
+    return [values[key] for key in range(len(MODEL["labels"] or [0]))]
+
+
+def _entropy(probabilities: list[float]) -> float:
+    return -sum(p * math.log(p) for p in probabilities if p > 0)
+
+
+def _classify(outputs: list[list[float]]) -> dict[str, Any]:
+    samples, share = [], MODEL["random_label_share"]
+    for logits in zip(*outputs, strict=True):
+        largest = max(logits)
+        weights = [math.exp(logit - largest) for logit in logits]
+        scale = (1 - share) / sum(weights)
+        samples.append([weight * scale + share / len(weights) for weight in weights])
+    mean = [sum(each) / len(samples) for each in zip(*samples, strict=True)]
+    total = _entropy(mean)
+    aleatoric = min(sum(map(_entropy, samples)) / len(samples), total)
+    label = MODEL["labels"][mean.index(max(mean))]
+    return {"prediction": label, "probabilities": mean, "total": total, "aleatoric": aleatoric}
+
+
+def _regress(samples: list[float], excess: float) -> dict[str, Any]:
+    mean, scale = sum(samples) / len(samples), MODEL["target_scale"]
+    spread = sum((sample - mean) ** 2 for sample in samples) / len(samples)
+    variance = MODEL["noise_variance"] + spread + MODEL["drift"] * excess**2
+    return {
+        "prediction": MODEL["target_mean"] + scale * mean,
+        "std": scale * math.sqrt(variance),
+        "total": scale * scale * variance,
+        "aleatoric": scale * scale * MODEL["noise_variance"],
+    }
+
+
+def _main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit(f"usage: python {sys.argv[0]} FILE.csv  (prints a line of JSON for each row)")
+    try:
+        with open(sys.argv[1], encoding="utf-8-sig", newline="") as file:
+            for row in csv.DictReader(file):
+                print(json.dumps(describe(row)))
+    except (OSError, ValueError) as error:
+        sys.exit(f"error: {error}")

@@ -1,0 +1,45 @@
+"""A small untidy table, and cheap fits of it that the product's tests share."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from bneat import BayesianNEATClassifier, BayesianNEATRegressor
+
+TINY = {"n_generations": 3, "pop_size": 6, "n_species": 2, "random_state": 0}
+AWKWARD_NAME = '=size """<b>\'&\\n{0} größe\nimport os'
+AWKWARD_LABELS = ['=HYPERLINK("x")', '</text><i>\'"""\\', "年"]
+
+
+def untidy_table(n_rows=300, seed=0):
+    """Inputs, and a quantity that depends on the first two."""
+    rng = np.random.default_rng(seed)
+    size, colour = rng.normal(size=n_rows), rng.choice(["red", "green", "blue"], n_rows)
+    inputs = {
+        AWKWARD_NAME: size * 1e200,
+        "colour": np.where(rng.random(n_rows) < 0.05, None, colour),
+        "skewed": np.where(rng.random(n_rows) < 0.1, np.nan, rng.lognormal(size=n_rows) * 1e-30),
+        "count": pd.array(rng.choice([1, 2, 3, None], n_rows), dtype="Int64"),
+        "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 9000, n_rows), "h"),
+        "constant": 4.0,
+        "nothing": np.nan,
+        "code": [f"A{i}" for i in range(n_rows)],
+    }
+    quantity = 2 * size + 2 * (colour == "red") + 0.1 * rng.normal(size=n_rows)
+    return pd.DataFrame(inputs, index=1000 + np.arange(n_rows)), quantity
+
+
+def labels_of(quantity):
+    return np.array(AWKWARD_LABELS)[np.digitize(quantity, [-0.5, 1.5])]
+
+
+@cache
+def classifier(preset="guided"):
+    x, quantity = untidy_table()
+    return BayesianNEATClassifier(preset, **TINY).fit(x, labels_of(quantity))
+
+
+@cache
+def regressor(preset="guided"):
+    return BayesianNEATRegressor(preset, **TINY).fit(*untidy_table())
