@@ -56,8 +56,7 @@ load = _loader(LANES)
 load16 = _loader(NARROW)
 
 
-@intrinsic
-def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
+def _store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _pointer(context, builder, array, args[0], args[1], args[2].type), align=4)
 
@@ -78,7 +77,9 @@ def _lanewise(emit_lanes: Callable[..., Any], *operands: Any) -> Any:
         for value, kind in zip(args, signature.args, strict=True):
             if not isinstance(kind, Vector):
                 empty = ir.Constant(context.get_value_type(vector), ir.Undefined)
-                first = builder.insert_element(empty, context.cast(builder, value, kind, vector.dtype), _I32(0))
+                first = builder.insert_element(
+                    empty, context.cast(builder, value, kind, vector.dtype), _I32(0)
+                )
                 value = _shuffle(builder, first, [0] * vector.lanes)
             values.append(value)
         return emit_lanes(builder, *values)
@@ -199,16 +200,18 @@ def _halve_to(builder: Any, value: Any, lanes: int) -> Any:
     return value
 
 
-@intrinsic
-def fold(_: Any, vector: Any) -> Any:
-    """Partial sums in 16 lanes: much cheaper than a total, so gradients accumulate this way."""
+def _fold(_: Any, vector: Any) -> Any:
     signature = Vector(vector.dtype, NARROW)(vector)
     return signature, lambda context, builder, _, args: _halve_to(builder, args[0], NARROW)
 
 
-@intrinsic
-def total(_: Any, vector: Any) -> Any:
+def _total(_: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.extract_element(_halve_to(builder, args[0], 1), _I32(0))
 
     return vector.dtype(vector), emit
+
+
+store: Any = intrinsic(_store)
+total: Any = intrinsic(_total)
+fold: Any = intrinsic(_fold)  # partial sums in 16 lanes: much cheaper than a total
