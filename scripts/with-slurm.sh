@@ -2,12 +2,14 @@
 # Start a one-node Slurm on loopback, run the given command beside it, and stop it.
 source "$(dirname "$0")/sandbox.sh"
 
-export SLURM_CONF=$work/slurm.conf
+# Snakemake's jobs drop SLURM_CONF, so the settings take the usual place, for this namespace alone.
+mount --bind "$work" /etc/slurm
+unset SLURM_CONF
 chmod 755 "$work"
 mkdir "$work/state" "$work/spool"
 (umask 077 && head -c 128 /dev/urandom >"$work/munge.key")
 echo CgroupPlugin=cgroup/v1 >"$work/cgroup.conf" # unused, but the default one would ask for systemd
-cat >"$SLURM_CONF" <<END
+cat >"$work/slurm.conf" <<END
 ClusterName=bneat
 SlurmctldHost=localhost(127.0.0.1)
 SlurmUser=root

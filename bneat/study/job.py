@@ -68,12 +68,7 @@ def main() -> None:
     logging.raiseExceptions = False  # on a full disk, one clear error and not a traceback per log line
     try:
         study = Study.load(arguments.results)
-        jobs = {job.name: job for job in study.jobs_of(arguments.job.partition("/")[0])}
-        if arguments.job not in jobs:
-            raise ValueError(
-                f"the code of job {arguments.job} was edited after the study started. Run it again."
-            )
-        failures = run_job(study, jobs[arguments.job])
+        failures = run_job(study, study.job(arguments.job))
     except OSError as error:
         failures = [f"{error}. Finished runs are kept, and the same command carries on from them."]
     except ValueError as error:

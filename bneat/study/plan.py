@@ -44,6 +44,7 @@ class Study:
     correlation_id: str = field(default_factory=lambda: str(uuid.uuid4()))
     code_version: str = field(default_factory=code_version)
     _datasets: dict[str, Dataset] = field(default_factory=dict, repr=False)
+    _jobs: dict[str, dict[str, Job]] = field(default_factory=dict, repr=False)
     _code_digests: dict[tuple[str, ...], str] = field(default_factory=dict, repr=False)
 
     @property
@@ -164,7 +165,7 @@ class Study:
         prepared = {name for name in {run.dataset for run in runs} if self.dataset_file(name).exists()}
         return [run for run in runs if run.dataset not in prepared or self.record_name(run) not in names]
 
-    def jobs_of(self, method: str) -> list[Job]:
+    def _plan_jobs(self, method: str) -> dict[str, Job]:
         """Every run is in one job. Runs share a job only if the same targets want them, unless pooled."""
         options = self.config["jobs"]
         pooled = options["pooled"] and not self.is_narrowed
@@ -183,11 +184,25 @@ class Study:
                     [(run, self.settings_digest(run), self.code_digest(run)) for run in batch]
                 )
                 jobs.append(Job(f"{method}/{label}-{fingerprint}", batch))
-        return jobs
+        return {job.name: job for job in jobs}
 
     @cached_property
     def jobs(self) -> dict[str, Job]:
-        return {job.name: job for method in METHODS for job in self.jobs_of(method)}
+        return {name: job for method in METHODS for name, job in self._jobs_of(method).items()}
+
+    def _jobs_of(self, method: str) -> dict[str, Job]:
+        if method not in self._jobs:
+            self._jobs[method] = self._plan_jobs(method)
+        return self._jobs[method]
+
+    def job(self, name: str) -> Job:
+        """Reads the code of that job's method alone."""
+        jobs = self._jobs_of(name.partition("/")[0])
+        if name not in jobs:
+            raise ValueError(
+                f"the code or settings of job {name} changed after the study started. Run it again."
+            )
+        return jobs[name]
 
     def manifest(self, job: str) -> Path:
         return self.folder / "manifests" / f"{job}.json"

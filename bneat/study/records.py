@@ -97,7 +97,7 @@ class RecordStore:
             filesystem, prefix = self._remote
             return getattr(filesystem, action)(f"{prefix}/{name}".rstrip("/"), *arguments)
         except Exception as error:  # each client library has its own, for keys and connections
-            if isinstance(error, FileNotFoundError) and action != "pipe_file":
+            if isinstance(error, FileNotFoundError) and action == "cat_file":
                 raise
             raise OSError(f"cannot use the record store {self.location}: {error}") from error
 

@@ -164,3 +164,10 @@ def test_the_forecast_respects_cores_and_dependencies():
     steps |= {f"job {number}": Step("train", 10, frozenset(["data"])) for number in range(4)}
     steps["report"] = Step("report", 2, frozenset(steps))
     assert [wall_seconds(steps, cores) for cores in (1, 2, 3, 64)] == [43, 23, 23, 13]
+
+
+def test_a_job_planned_with_other_settings_is_refused(full):
+    name = next(iter(full.jobs))
+    assert full.job(name) == full.jobs[name]
+    with pytest.raises(ValueError, match="changed after the study started"):
+        Study(load_config(split={"max_rows": 50})).job(name)

@@ -72,7 +72,7 @@ def table_entry(wildcards):
 
 
 def job_of(wildcards):
-    return STUDY.jobs[f"{wildcards.method}/{wildcards.batch}"]
+    return STUDY.job(f"{wildcards.method}/{wildcards.batch}")
 
 
 def prepared_files(wildcards):

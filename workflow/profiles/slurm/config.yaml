@@ -5,7 +5,6 @@ jobs: 64
 local-cores: 2
 latency-wait: 60
 slurm-status-command: squeue # works without Slurm's accounting
-slurm-no-account: true
 
 # As in the default profile, which this one replaces whole.
 keep-going: true
