@@ -58,6 +58,6 @@ def _own_kernel(folder: Path) -> dict[str, str]:
 
 
 def _transport(folder: str) -> Any:
-    # Kernels that start together can be given the same TCP port. Unix sockets in a private folder cannot clash.
+    # Kernels that start together can pick the same TCP port. Sockets in a private folder cannot clash.
     is_usable = os.name == "posix" and len(os.fsencode(folder)) <= LONGEST_SOCKET_FOLDER
     return Config({"KernelManager": {"transport": "ipc", "ip": f"{folder}/socket"} if is_usable else {}})

@@ -113,6 +113,5 @@ def read_csv(path: Any, text_columns: list[str]) -> pd.DataFrame:
         dtype=dict.fromkeys(text_columns, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     return frame.assign(**{name: frame[name].str.removeprefix("'") for name in text_columns if name in frame})

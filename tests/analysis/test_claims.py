@@ -1,0 +1,173 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from made_up import rows, runs_of
+
+from bneat.study.analysis import fingerprints, measures
+from bneat.study.analysis.aims import aims_table
+from bneat.study.analysis.claims import NOT_RUN, judge
+from bneat.study.analysis.collection import with_published
+from bneat.study.analysis.rulebook import read_rulebook
+from bneat.study.analysis.runs import of
+from bneat.study.config import load_config
+from bneat.study.grid import TARGETS, wanted_runs
+from bneat.study.records import METRICS
+
+BASE = np.array([0.70, 0.80, 0.60, 0.90, 0.75])  # seeds differ far more than methods: only pairing can tell
+WOBBLE = np.array([-1, 0, 1, 0.5, -0.5]) / 1000
+CLAIM = {"id": "c", "claim": "A.", "source": "S", "section": "exp1", "metric": "accuracy", "margin": 0.02}
+CLAIM |= {"compare": [["bneat", "mlp"]], "datasets": ["iris"], "test": "higher"}
+
+
+def verdict(runs, *others, **changes):
+    return judge({"alpha": 0.025, "min_seeds": 3, "claims": [CLAIM | changes, *others]}, runs)
+
+
+def ahead_by(lead, dataset="iris", wobble=WOBBLE):
+    return rows("bneat", BASE + lead + wobble, dataset) + rows("mlp", BASE, dataset)
+
+
+@pytest.mark.parametrize(
+    ("test", "holds_at"),
+    [
+        ("higher", {0.01, 0.05}),
+        ("higher_by", {0.05}),
+        ("not_lower", {-0.01, 0, 0.01, 0.05}),
+        ("lower", {-0.05, -0.01}),
+        ("lower_by", {-0.05}),
+        ("not_higher", {-0.05, -0.01, 0, 0.01}),
+        ("within", {-0.01, 0, 0.01}),
+        ("always", {0.01, 0.05}),
+    ],
+)
+def test_each_test_on_clear_differences(test, holds_at):
+    for lead in (-0.05, -0.01, 0, 0.01, 0.05):
+        expected = "holds" if lead in holds_at else "fails"
+        assert verdict(runs_of(ahead_by(lead)), test=test)["c"].verdict == expected, lead
+
+
+def test_noisy_or_few_seeds_or_absent_runs_are_unclear():
+    assert verdict(runs_of(ahead_by(0.03, wobble=100 * WOBBLE)))["c"].verdict == "unclear"
+    assert verdict(runs_of(rows("bneat", [0.9, 0.9]), rows("mlp", [0.1, 0.1])))["c"].verdict == "unclear"
+    absent = verdict(runs_of(rows("bneat", BASE)))["c"]
+    assert (absent.verdict, absent.summary) == ("unclear", "This study lacks the runs that would test it.")
+
+
+def test_holm_counts_data_sets_that_did_not_run():
+    runs = runs_of(ahead_by(0.0019))  # p is about 0.015
+    assert verdict(runs)["c"].verdict == "holds"
+    assert verdict(runs, datasets=["iris", "wine"], needs=1)["c"].comparisons[0].outcome != "supports"
+
+
+@pytest.mark.parametrize(("needs", "expected"), [(2, "holds"), (3, "unclear"), (4, "fails")])
+def test_a_claim_needs_enough_data_sets(needs, expected):
+    runs = runs_of(ahead_by(0.1), ahead_by(0.1, "wine"), ahead_by(-0.1, "titanic"))
+    assert verdict(runs, datasets=["iris", "wine", "titanic", "mnist"], needs=needs)["c"].verdict == expected
+
+
+def test_pairs_and_claims_combine():
+    runs = runs_of(ahead_by(0.1), rows("neat", BASE + 0.2))
+    pairs = [["bneat", "mlp"], ["bneat", "neat"]]
+    others = [
+        CLAIM | {"id": "every", "compare": pairs},
+        CLAIM | {"id": "some", "compare": pairs, "pairs": "any"},
+        {"id": "open", "claim": "B.", "untested": "No run can."},
+        *({"id": f"c+{part}", "claim": "C.", "all_of": ["c", part]} for part in ("every", "some", "open")),
+    ]
+    found = [v.verdict for v in verdict(runs, *others).values()]
+    assert found == ["holds", "fails", "holds", "unclear", "fails", "holds", "unclear"]
+
+
+def test_robustness_is_the_loss_from_a_methods_own_clean_accuracy():
+    runs = runs_of(
+        rows("bneat", [*BASE - 0.2, 0.0]),  # a seed that the noisy runs lack must not count
+        rows("mlp", BASE),
+        *(rows("bneat", BASE - 0.2 - noise / 10 + WOBBLE, label_noise=noise) for noise in (0.1, 0.3)),
+        *(rows("mlp", BASE - noise / 2, label_noise=noise) for noise in (0.1, 0.3)),
+    )
+    found = verdict(runs, where={"label_noise": [0.1, 0.3]}, change_from={"label_noise": 0})["c"]
+    assert found.verdict == "holds"
+    assert found.comparisons[0].estimate.mean == pytest.approx(0.1 - 0.02)
+
+
+def test_ratios_constants_and_published_values():
+    sizes = [10, 100, 1000, 50, 20]
+    runs = runs_of(
+        rows("bneat", sizes, metric="n_elements"), rows("mlp", np.multiply(sizes, 3), metric="n_elements")
+    )
+    smaller = {"metric": "n_elements", "scale": "ratio", "test": "lower_by"}
+    assert [verdict(runs, **smaller, margin=m)["c"].verdict for m in (2, 4)] == ["holds", "fails"]
+    assert "0.33" in verdict(runs, **smaller, margin=2)["c"].evidence
+
+    runs = runs_of(rows("bneat", 0.9 + WOBBLE))
+    for side, value in ((0.5, 0.5), ({"method": "bneat", "published": True}, 0.947368)):
+        assert verdict(runs, compare=[["bneat", side]])["c"].comparisons[0].estimate.mean == pytest.approx(
+            0.9 - value
+        )
+
+
+def test_a_star_stands_for_each_ablation_that_ran():
+    runs = runs_of(
+        rows("bneat", BASE), rows("bneat:no_a", BASE - 0.1), rows("bneat:no_b", BASE), rows("bneat:x", BASE)
+    )
+    found = verdict(runs, compare=[["bneat", "bneat:no_*"]])["c"]
+    assert [c.outcome for c in found.comparisons] == ["supports", "contradicts"]
+
+
+def test_both_halves_of_credit_count_as_one_data_set():
+    runs = runs_of(rows("ga", [0.8, 0.9], "credit_a"), rows("ga", [0.6, 0.7], "credit_b"))
+    result = runs.estimate("credit_halves", of("ga", "accuracy"))
+    assert (result.n, result.mean) == (4, pytest.approx(0.75))
+
+
+def test_aims_are_met_or_missed_against_the_best_peer_and_the_worst_seed():
+    runs = runs_of(rows("bneat_guided", BASE), rows("mlp", BASE - 0.1), rows("forest", BASE + 0.02))
+    aim = {"aim": "A", "metric": "accuracy"}
+    aims = [
+        aim | {"best_of": ["mlp", "forest"], "at_least": {"iris": -0.015}},
+        aim | {"best_of": ["mlp", "linear"], "at_least": {"iris": -0.015}},
+        aim | {"at_least": {"iris": 0.7, "wine": 0.7}, "at_most": {"iris": 0.8}},
+        aim | {"worst": True, "at_most": {"iris": 0.8}},
+    ]
+    table = aims_table(aims, runs).data
+    assert table["outcome"].tolist() == ["missed", "not run", "met", "not run", "missed"]
+    assert table["measured"].dropna().tolist() == pytest.approx([-0.02, 0.75, 0.9])
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"margn": 1}, "unknown key 'margn'"),
+        ({"test": "better"}, "unknown test"),
+        ({"needs": 2}, "number of data sets"),
+        ({"scale": "ratio"}, "margin of at least 1"),
+        ({"untested": "why"}, "exactly one of"),
+    ],
+)
+def test_a_bad_rule_is_named(tmp_path, changes, cause):
+    (tmp_path / "claims.yaml").write_text(yaml.safe_dump({"claims": [CLAIM | changes]}))
+    with pytest.raises(ValueError, match=cause):
+        read_rulebook(tmp_path / "claims.yaml")
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_full_study_gives_each_target_the_runs_that_its_claims_need(target):
+    config = load_config()
+    config["grid"]["ablations"] = ["any"]
+    planned = [
+        run._asdict() for run, targets in wanted_runs(config).items() if target in targets and run.seed == 0
+    ]
+    frame = pd.DataFrame(planned).assign(**dict.fromkeys([*METRICS, *measures.SCORES, "seconds"], 1.0))
+    rulebook = read_rulebook(fingerprints.CLAIMS)
+    own = {claim["id"] for claim in rulebook["claims"] if claim["section"] == target}
+    source = (fingerprints.NOTEBOOKS / f"{target}.py").read_text()
+    named = set(re.findall(r'"(\w+)"', "".join(re.findall(r"page\.claims\((.*?)\)", source, re.DOTALL))))
+    assert own <= named or "page.claims()" in source, "the report would leave a claim out"
+    verdicts = judge(rulebook, with_published(frame), tuple(own | named))
+    lacking = [
+        (name, c.pair, c.case) for name, v in verdicts.items() for c in v.comparisons if c.outcome == NOT_RUN
+    ]
+    assert not lacking

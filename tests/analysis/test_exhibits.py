@@ -1,0 +1,66 @@
+import csv
+import io
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up import rows, runs_of
+
+from bneat.study.analysis import plots, tables
+from bneat.study.analysis.plots.style import render
+from bneat.study.analysis.runs import each, of
+from bneat.study.analysis.table import csv_text, markdown_text, read_csv
+
+AWKWARD = r"=<b>$\x_1$&50%"
+
+
+def test_a_table_has_our_interval_beside_the_value_of_the_table_named():
+    runs = runs_of(rows("bneat", [0.90, 0.92, 0.94]), rows("bneat", [0.5, 0.5], "mine"))
+    columns = each(["bneat", "mlp"], "accuracy")
+    table = tables.means(runs, columns, published="4.3")
+    half_width = 4.302653 * 0.02 * math.sqrt(1 / 3 + 1 / 3)
+    iris = table.data.iloc[0]
+    assert iris[["mean", "high", "published"]].tolist() == pytest.approx([0.92, 0.92 + half_width, 0.9526])
+    assert table.header == ["Data set", "B-NEAT"]
+    assert [row[1][:3] for row in table.body] == [("92.0", "± 7.0", "95.3"), ("50.0", "", "")]
+    assert tables.means(runs, columns, published="4.6").body[0][1].note == "94.7"
+    assert [cell.text for cell in tables.means_by_row(runs, columns).body[0]] == ["B-NEAT", "92.0", "50.0"]
+
+
+def test_a_variant_or_a_noisy_run_has_no_published_value():
+    runs = runs_of(rows("bneat", [0.9]))
+    for quantity in (of("bneat:squashed", "accuracy"), of("bneat", "accuracy", label_noise=0.1)):
+        assert math.isnan(runs.published("iris", quantity))
+
+
+def test_a_users_name_stays_text():
+    runs = runs_of(rows("bneat", [0.5, 0.6], AWKWARD))
+    table = tables.means(runs, each(["bneat"], "accuracy"))
+    assert r"=&lt;b&gt;$\x_1$&amp;50%" in table.html()
+    assert r"=\textless{}b\textgreater{}\$\textbackslash{}x\_1\$\&50\%" in table.latex("Caption.", "name")
+    assert next(csv.DictReader(io.StringIO(csv_text(table.data))))["dataset"] == f"'{AWKWARD}"
+    assert markdown_text("a|b<c>\n[d]") == r"a\|b\<c\> \[d\]"
+    figure = plots.intervals(runs, each(["bneat"], "accuracy"))
+    png, pdf = render(figure)  # as mathematics, \x would be an error
+    assert (figure.axes[0].get_title(), png[1:4], pdf[1:4]) == (AWKWARD, b"PNG", b"PDF")
+
+
+@pytest.mark.parametrize("name", [AWKWARD, "NA", "007", "'quoted", "-1", "a,\nb"])
+def test_names_and_numbers_survive_the_compact_tables(name):
+    frame = runs_of(rows("bneat", [1 / 3, -0.1], name)).frame
+    back = read_csv(io.StringIO(csv_text(frame)), ["dataset"])
+    assert back[["dataset", "accuracy"]].values.tolist() == [[name, 1 / 3], [name, -0.1]]
+
+
+def test_a_noise_curve_uses_the_same_seeds_at_every_level():
+    runs = runs_of(rows("mlp", [0.9, 0.8, 0.1]), rows("mlp", [0.7, 0.6], label_noise=0.2))
+    (line,) = plots.against_noise(runs, ["mlp", "bneat"]).axes[0].lines
+    np.testing.assert_allclose(line.get_xydata(), [[0, 85], [0.2, 65]])
+    assert plots.against_noise(runs, ["mlp"], noise="attribute_noise") is None
+
+
+def test_a_run_that_stops_early_keeps_its_last_value_in_the_mean():
+    points = pd.DataFrame({"run": [0, 0, 0, 1, 1], "x": [1, 2, 3, 1, 2], "y": [4, 2, 0, 8, 6]})
+    figure = plots.curves(points.assign(dataset="iris", name="ga", curve="error"), ["ga"], "x", "y", "error")
+    assert figure.axes[0].lines[0].get_ydata().tolist() == [6, 4, 3]

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from made_up import record
+from scipy import stats
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import f1_score, roc_auc_score
+
+from bneat.study.analysis import measures, uncertainty
+from bneat.study.analysis.statistics import estimate, holm
+from bneat.study.grid import Run
+
+SAMPLE = [0.02, -0.01, 0.04, 0.03, 0.01]
+
+
+def test_without_overlap_it_is_students_t():
+    result = estimate(SAMPLE, test_to_train=0)
+    assert result.p_above(0.005) == pytest.approx(
+        stats.ttest_1samp(SAMPLE, 0.005, alternative="greater").pvalue
+    )
+    assert result.p_below(0.03) == pytest.approx(stats.ttest_1samp(SAMPLE, 0.03, alternative="less").pvalue)
+    assert result.mean + result.half_width == pytest.approx(
+        stats.ttest_1samp(SAMPLE, 0).confidence_interval().high
+    )
+
+
+def test_overlap_widens_the_interval_as_nadeau_and_bengio_say():
+    ratio = estimate(SAMPLE, 1 / 3).half_width / estimate(SAMPLE, 0).half_width
+    assert ratio == pytest.approx(np.sqrt(1 + 5 / 3))
+
+
+def test_the_interval_covers_the_truth_for_correlated_splits():
+    rng, correlation = np.random.default_rng(0), 0.25  # the test set's share of the rows
+    scores = np.sqrt(correlation) * rng.normal(size=(2000, 1)) + np.sqrt(1 - correlation) * rng.normal(
+        size=(2000, 10)
+    )
+    covered = [abs(e.mean) <= e.half_width for e in (estimate(row, 1 / 3) for row in scores)]
+    assert np.mean(covered) == pytest.approx(0.95, abs=0.015)
+
+
+def test_one_seed_shows_nothing_and_equal_seeds_have_no_error():
+    assert estimate([0.5], 1 / 3).p_above(0) == 1
+    same = estimate([0.3 - 0.2, 0.2 - 0.1, 0.1], 1 / 3)
+    assert (same.error, same.p_above(0), same.p_above(0.1), same.p_below(0.1)) == (0, 0, 1, 1)
+
+
+def test_holm_matches_a_worked_example():
+    assert holm([0.01, 0.04, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
+
+
+def test_risk_coverage_area_by_hand_and_with_ties():
+    wrong = np.array([False, True, False, True])
+    assert uncertainty.risk_coverage_area(wrong, np.array([1, 3, 2, 4])) == pytest.approx((1 / 3 + 2 / 4) / 4)
+    assert uncertainty.risk_coverage_area(wrong, np.zeros(4)) == pytest.approx(0.5)
+
+
+def test_auroc_matches_scikit_learn_with_ties():
+    scores = np.random.default_rng(0).integers(5, size=70)
+    assert uncertainty.auroc(scores[:30], scores[30:]) == pytest.approx(
+        roc_auc_score(np.arange(70) >= 30, scores)
+    )
+
+
+def test_reliability_matches_scikit_learn():
+    rng = np.random.default_rng(0)
+    confidence = rng.uniform(0.35, 1, 300)
+    right = rng.random(300) < confidence
+    x, y, rows = np.transpose(uncertainty.reliability(confidence, right))
+    np.testing.assert_allclose([y, x], calibration_curve(right, confidence, n_bins=10))
+    assert rows.sum() == 300
+
+
+def test_true_gaussian_intervals_cover_what_they_say():
+    rng = np.random.default_rng(0)
+    spread = rng.uniform(1, 9, 20_000)
+    nominal, covered = np.transpose(uncertainty.interval_coverage(rng.normal(0, spread), spread))
+    np.testing.assert_allclose(covered, nominal, atol=0.012)
+
+
+def test_the_refusal_curve_removes_the_most_uncertain_until_ten_remain():
+    made = record(Run("iris", "bneat"), {})
+    made["predictions"]["spread"] = list(range(40))
+    target, predicted = made["predictions"]["target"], np.argmax(made["predictions"]["mean"], axis=1)
+    curve = list(dict(measures.refusal_curves(made))["f1_kept"])
+    assert curve[0] == pytest.approx((0, made["metrics"]["f1"]))
+    assert curve[-1] == pytest.approx((75, f1_score(target[:10], predicted[:10], average="weighted")))
+    half = f1_score(target[:20], predicted[:20], average="weighted")
+    assert measures.further_scores(made)["f1_certain_half"] == pytest.approx(half)
+
+
+@pytest.mark.parametrize(("method", "spread", "expected"), [("bneat", [2.0], 1), ("mlp", None, 0)])
+def test_unseen_rows_are_ranked_by_spread_or_else_by_confidence(method, spread, expected):
+    made = record(Run("mnist5", method), {}) | {"unseen": {"confidence": [1.0], "spread": spread}}
+    scores = measures.further_scores(made)
+    assert (scores["unseen_auroc"], scores["unseen_auroc_confidence"]) == (expected, 0)
+
+
+def test_scores_that_are_not_probabilities_get_no_uncertainty_score():
+    made = record(Run("iris", "ga"), {})
+    made["predictions"]["is_probability"] = False
+    assert measures.further_scores(made)["aurc"] is None
+    assert not list(measures.calibration_curves(made))
