@@ -138,7 +138,7 @@ class BayesianNEAT(BaseEstimator):
         frame, named = frame_of(X)
         targets, classes = self._learnable(target_of(y, len(frame)))
         encoder = Encoder.fit(frame)
-        x = encoder.transform(frame)
+        x = encoder.encode(frame).x
         progress = Progress(settings.n_generations) if self.verbose else None
         try:
             fit = fit_network(

@@ -21,7 +21,7 @@ MAX_RARE_LEVELS = 1000  # remembered by name. A column with more has no value th
 
 
 class Encoded(NamedTuple):
-    x: np.ndarray
+    x: np.ndarray  # stored by column
     # By column, the rows with what training never had there: a new category, a gap, a changed constant.
     novel: dict[str, np.ndarray]
 
@@ -204,10 +204,10 @@ class Encoder:
             if rows.any():
                 novel[column.name] = rows
             start = stop
-        return Encoded(np.ascontiguousarray(x), novel)
+        return Encoded(x, novel)
 
     def transform(self, frame: pd.DataFrame | Table) -> np.ndarray:
-        return self.encode(frame).x
+        return np.ascontiguousarray(self.encode(frame).x)
 
     def to_json(self) -> dict[str, Any]:
         return {"columns": [asdict(column) for column in self.columns], "left_out": self.left_out}

@@ -100,6 +100,7 @@ def _number(column: dict[str, Any], cell: Any) -> tuple[list[float], bool]:
     gap, value = fold(cell) in MISSING_AMONG_NUMBERS, column["fill"]
     if not gap:
         try:
+            cell = cell.total_seconds() if isinstance(cell, datetime.timedelta) else cell
             value = _days(cell) if column["kind"] == "date" else float(cell)
         except (TypeError, ValueError):
             value = math.nan

@@ -33,7 +33,7 @@ def looks_like_date(cell: object) -> bool:
 
 def require_dates(table: Table, name: str, fix: str = "Write it like 2024-01-31, or empty it.") -> np.ndarray:
     """A column that must hold dates or nothing, in days. Times without a zone count as UTC."""
-    column = table.cells[name]
+    column = table.columns[name]
     if column.dtype.kind == "M":
         return ((pd.to_datetime(column, utc=True) - EPOCH) / pd.Timedelta(days=1)).to_numpy(
             float, na_value=np.nan

@@ -27,8 +27,8 @@ class Kind(NamedTuple):
 
 def kind_of(table: Table, name: str) -> Kind:
     """Numbers or dates with a few stray cells count as such, so that reading them names the strays."""
-    column = table.cells[name]
-    if not column.notna().any():
+    column = table.columns[name]
+    if pd.isna(column.array).all():
         return Kind("empty")
     if column.dtype.kind == "M":
         return Kind("date")

@@ -54,6 +54,8 @@ def frame_of(
     _remove_footer(rows, header, notes)
     if not rows:
         raise TableError("the file has a header but no rows of data")
+    if n_empty := rows[-1][0] - rows[0][0] + 1 - len(rows):
+        notes.append(f"Between the rows of data, {n_empty:,} without any were skipped.")
     return _named(_of_one_width(rows, header), header)
 
 

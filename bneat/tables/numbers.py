@@ -1,12 +1,13 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, (12) and 12-, $12 and 12 kg."""
 
+import itertools
 import math
 import re
 import unicodedata
 from collections import Counter
 from decimal import Decimal
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,7 @@ _WITH_DECIMAL = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}(?:[,'’ ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d*))?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}(?:[.'’ ]\d{3})+)(?:,(\d+))?"),
 }
+_PLAIN_GAPS = {None, *MISSING_AMONG_NUMBERS, *map(str.upper, MISSING_AMONG_NUMBERS)}
 _MAYBE_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*")
 
 
@@ -53,7 +55,7 @@ class Numbers(NamedTuple):
 
 def read_cell(cell: object) -> Reading:
     if isinstance(cell, str):
-        # The common case, quickly. Python would also take "1_000", which is a code and no number.
+        # Python would also take "1_000", which is a code and no number.
         if "_" not in cell and not _MAYBE_THOUSANDS.fullmatch(cell):
             try:
                 value = float(cell)
@@ -61,7 +63,7 @@ def read_cell(cell: object) -> Reading:
                 pass
             else:
                 return Reading(value, None if "." in cell else value)
-    elif isinstance(cell, Real | Decimal) and not isinstance(cell, bool):
+    elif isinstance(cell, (float, Real, Decimal)) and not isinstance(cell, bool):
         return Reading(float(cell), float(cell))
     return BLANK if fold(cell) in MISSING_AMONG_NUMBERS else _read_written(tidy(cell))
 
@@ -97,10 +99,12 @@ def holds_numbers(column: pd.Series) -> bool:
 
 def read_numbers(table: Table, name: str, *, guess: bool = False) -> Numbers:
     """A column as numbers. Unless `guess` is set, a cell like 1,234 that nothing decides is refused."""
-    column = table.cells[name]
+    column = table.columns[name]
     if holds_numbers(column) or column.dtype.kind == "b":
-        return Numbers(column.to_numpy(dtype=float, na_value=np.nan), np.zeros(len(column), bool))
+        return Numbers(np.ascontiguousarray(column.to_numpy(dtype=float)), np.zeros(len(column), bool))
     codes, cells = table.distinct(name)
+    if (plain := _plain_numbers(cells)) is not None and table.options.decimal != ",":
+        return Numbers(plain[codes], np.zeros(len(column), bool))
     readings = [read_cell(cell) for cell in cells]
     point, comma = (np.array([reading[i] for reading in readings], dtype=float) for i in (0, 1))
     stray = np.array([reading.point is None and reading.comma is None for reading in readings], dtype=bool)
@@ -125,6 +129,19 @@ def read_numbers(table: Table, name: str, *, guess: bool = False) -> Numbers:
             raise table.refuse(name, undecided[codes], problem, fix, "Convert the column to numbers.")
         values = np.where(undecided, point if decimal == "." else comma, values)
     return Numbers(np.where(stray, np.nan, values)[codes], stray[codes], unit, len(units) > 1)
+
+
+def _plain_numbers(cells: list[Any]) -> np.ndarray | None:
+    """The common case, several times faster: numbers as programs write them, with a point beyond doubt."""
+    try:
+        written = [cell for cell in cells if cell is not None]
+        pointed = (cell for cell in written if "." in cell and cell not in MISSING_AMONG_NUMBERS)
+        first = next(pointed, "")
+        if "_" in "".join(written) or all(map(_MAYBE_THOUSANDS.fullmatch, itertools.chain([first], pointed))):
+            return None
+        return np.array([math.nan if cell in _PLAIN_GAPS else float(cell) for cell in cells])
+    except (TypeError, ValueError):
+        return None
 
 
 def require_numbers(table: Table, name: str, fix: str = "Correct the cell, or empty it.") -> Numbers:
@@ -162,7 +179,7 @@ def _marks_in_table(table: Table) -> set[str]:
     if table.decimal_marks is None:
         table.decimal_marks = set()
         for name in table.names:
-            readings = [read_cell(cell) for cell in table.cells[name].iloc[:2000] if isinstance(cell, str)]
+            readings = [read_cell(cell) for cell in table.columns[name].iloc[:2000] if isinstance(cell, str)]
             if readings.count(NO_NUMBER) <= 0.1 * len(readings):
                 table.decimal_marks |= _marks_shown(readings)
     return table.decimal_marks

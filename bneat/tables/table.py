@@ -43,6 +43,11 @@ class Table:
         return list(self.cells.columns)
 
     @cached_property
+    def columns(self) -> dict[str, pd.Series]:
+        """Kept, since pandas' look-up of a column outweighs the work on it in a wide table."""
+        return dict(self.cells.items())
+
+    @cached_property
     def _spellings(self) -> dict[str, int]:
         return spellings(self.names)
 
@@ -69,7 +74,7 @@ class Table:
 
     def distinct(self, name: str) -> tuple[np.ndarray, list[object]]:
         """A column's distinct cells, and each row's position among them. Blanks of any type become None."""
-        column = self.cells[name]
+        column = self.columns[name]
         try:
             codes, uniques = pd.factorize(column)
         except TypeError as error:
@@ -88,7 +93,7 @@ class Table:
     def refuse(self, name: str, rows: np.ndarray, problem: str, fix: str, frame_fix: str = "") -> TableError:
         """The error for the cells of a column that the mask `rows` marks. It quotes the first."""
         position, n_more = int(np.argmax(rows)), int(rows.sum()) - 1
-        cell = shorten(str(self.cells[name].iloc[position]).strip())
+        cell = shorten(str(self.columns[name].iloc[position]).strip())
         more = f" (and {n_more:,} more in this column)" if n_more else ""
         advice = fix if self.from_file else frame_fix or fix
         return TableError(f"{self.place(name, position)}: {cell!r} {problem}{more}. {advice}")
