@@ -10,7 +10,7 @@
 # # Experiment II: against the benchmarks
 #
 # The MLP and its Bayesian twin, B-MLP, are the best of a grid of dense networks, chosen on validation rows.
-# NEAT is B-NEAT with fixed weights. MNIST-5 has the digits 0–4 only, and asks whether the number of classes
+# NEAT is B-NEAT with every σ at 0. MNIST-5 has the digits 0–4 only, and asks whether the number of classes
 # is what makes MNIST hard.
 
 # %%

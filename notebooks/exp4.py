@@ -31,7 +31,8 @@ examples = page.about["examples"].get("bneat")
 page.figure(
     "figure_4_3",
     plots.class_distributions(examples, "uncertain"),
-    "The Wine test row that B-NEAT is least certain of, with the first seed.",
+    "The Wine test row that B-NEAT is least certain of, with the first seed. Under each histogram are its "
+    "mean and standard deviation.",
 )
 page.figure(
     "figure_4_4", plots.class_distributions(examples, "certain"), "The row that it is most certain of."
@@ -70,7 +71,7 @@ page.table(
 page.figure(
     "reliability",
     plots.reliability(page.curves, methods),
-    "Reliability diagrams. The test rows of all seeds are pooled, and sparse bins left out. Below the "
+    "Reliability diagrams. The test rows of all seeds are pooled, and sparse bins merged. Below the "
     "diagonal, a model is overconfident.",
 )
 columns = {f"{label}, by spread": q for label, q in each(["bneat", "bmlp"], "unseen_auroc").items()}

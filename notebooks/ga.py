@@ -35,7 +35,7 @@ patiences = ["ga", "ga:patience_2", "ga:patience_5", "ga:patience_10"]
 
 def error_curves(names):
     series = {method_label(name): (name, "error") for name in names}
-    return plots.curves(page.curves, series, "Epoch", "Training error")
+    return plots.curves(page.curves, series, "Epoch", "Mean squared training error", log=True)
 
 
 def hit_rates(series):
@@ -73,7 +73,7 @@ topologies = {"Evolved": "evolved", "Best random": "best_random", "Fully connect
 series = {label: ("ga", f"{key}_error") for label, key in topologies.items()}
 page.figure(
     "ga_figure_9",
-    plots.curves(page.curves, series, "Epoch", "Training error"),
+    plots.curves(page.curves, series, "Epoch", "Mean squared training error", log=True),
     "Learning new rows with each topology.",
 )
 series = {label: of("ga", f"{key}_accuracy") for label, key in topologies.items()}

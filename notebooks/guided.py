@@ -121,7 +121,7 @@ shown = ["bneat_guided", "dense_pruned", "bneat", "mlp", "boosting"]
 page.figure(
     "guided_reliability",
     plots.reliability(page.curves, shown),
-    "Reliability diagrams. The test rows of all seeds are pooled, and sparse bins left out.",
+    "Reliability diagrams. The test rows of all seeds are pooled, and sparse bins merged.",
 )
 page.figure(
     "guided_refusal",

@@ -60,6 +60,12 @@ def test_a_noise_curve_uses_the_same_seeds_at_every_level():
     assert plots.against_noise(runs, ["mlp"], noise="attribute_noise") is None
 
 
+def test_reliability_pools_seeds_by_their_rows_and_merges_sparse_bins():
+    points = pd.DataFrame({"x": [0.55, 0.65, 0.95, 0.91], "y": [0, 1, 1, 0.5], "weight": [5, 15, 30, 10]})
+    figure = plots.reliability(points.assign(dataset="iris", name="mlp", curve="reliability"), ["mlp"])
+    np.testing.assert_allclose(figure.axes[0].lines[0].get_xydata(), [[0.625, 0.75], [0.94, 0.875]])
+
+
 def test_a_run_that_stops_early_keeps_its_last_value_in_the_mean():
     points = pd.DataFrame({"run": [0, 0, 0, 1, 1], "x": [1, 2, 3, 1, 2], "y": [4, 2, 0, 8, 6]})
     figure = plots.curves(points.assign(dataset="iris", name="ga", curve="error"), ["ga"], "x", "y", "error")

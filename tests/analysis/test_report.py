@@ -38,7 +38,9 @@ def study_in(root, **changes):
 def finished(tmp_path_factory):
     study = study_in(tmp_path_factory.mktemp("study"))
     for name in ("iris", "my_table"):
-        Dataset(name, np.eye(30, 2), np.arange(30) % 3, ["a", "b"], list("xyz")).save(study.dataset_file(name))
+        Dataset(name, np.eye(30, 2), np.arange(30) % 3, ["a", "b"], list("xyz")).save(
+            study.dataset_file(name)
+        )
     for run in study.runs():
         study.store.write(study.record_name(run), record(run, study.digests(run)))
     collect(study, "exp3")

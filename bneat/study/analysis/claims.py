@@ -1,21 +1,28 @@
 """Verdicts on the claims of `claims.yaml`, by the rules at the top of that file."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 
-from bneat.study.analysis.names import dataset_label, method_label, metric_style, number
+from bneat.study.analysis.evidence import (
+    difference_text,
+    estimate_text,
+    measure_text,
+    rule_text,
+    side_text,
+    where_text,
+)
+from bneat.study.analysis.names import dataset_label, method_label, number
+from bneat.study.analysis.rulebook import Claim, Side
 from bneat.study.analysis.runs import Quantity, Runs, Split, of, paired
 from bneat.study.analysis.statistics import Estimate, holm
 
 HOLDS, FAILS, UNCLEAR = "holds", "fails", "unclear"
 SUPPORTS, CONTRADICTS, UNDECIDED, NOT_RUN = "supports", "contradicts", "undecided", "not run"
 MIRRORS = {"lower": "higher", "lower_by": "higher_by", "not_higher": "not_lower"}
-
-Claim = dict[str, Any]
-Side = str | float | dict[str, Any]
 
 
 @dataclass
@@ -100,15 +107,14 @@ def _untested(claim: Claim, runs: Runs) -> Verdict:
     shown = []
     for name in claim.get("show", []):
         means = {d: runs.estimate(d, measured(claim, name)).mean for d in claim["datasets"]}
-        unit = "%" if metric_style(claim["metric"]).percent else ""
         found = [
-            f"{number(mean, claim['metric'])}{unit} on {dataset_label(dataset)}"
+            f"{number(mean, claim['metric'])} on {dataset_label(dataset)}"
             for dataset, mean in means.items()
             if math.isfinite(mean)
         ]
         if found:
             shown.append(f"{method_label(name)} {', '.join(found)}")
-    context = f" For context, the {_measure_text(claim)}: {'; '.join(shown)}." if shown else ""
+    context = f" For context, the {measure_text(claim)}: {'; '.join(shown)}." if shown else ""
     return Verdict(claim, UNCLEAR, f"Not tested. {claim['untested']}{context}")
 
 
@@ -127,20 +133,20 @@ def _tested(claim: Claim, runs: Runs, alpha: float, min_seeds: int) -> Verdict:
             )
 
     needs = claim.get("needs", len(claim["datasets"]))
-    verdicts, summaries = [], []
+    verdicts, summaries = [], [f"Compared by {measure_text(claim)}."]
     for pair in by_pair:
         outcomes = [comparison.outcome for comparison in pair]
         possible = len(pair) - outcomes.count(CONTRADICTS)
         verdicts.append(
             HOLDS if outcomes.count(SUPPORTS) >= needs else FAILS if possible < needs else UNCLEAR
         )
-        summaries.append(f"{pair[0].pair}: {_tally(pair)}.")
+        summaries.append(f"{pair[0].pair}: {_tally(claim, pair)}.")
     if not any(comparison.differences for comparison in comparisons):
         summaries = ["This study lacks the runs that would test it."]
     elif all(len(comparison.differences) < min_seeds for comparison in comparisons):
         summaries.append(f"A verdict needs {min_seeds} seeds.")
     verdict = _any(verdicts) if claim.get("pairs") == "any" else _all(verdicts)
-    return Verdict(claim, verdict, " ".join(summaries), _rule_text(claim, needs), comparisons)
+    return Verdict(claim, verdict, " ".join(summaries), rule_text(claim, needs), comparisons)
 
 
 def _pairs(claim: Claim, runs: Runs) -> list[tuple[Side, Side]]:
@@ -171,11 +177,11 @@ def _compare(claim: Claim, runs: Runs, pair: tuple[Any, Any], case: str | dict[s
     differences = paired(first, second)
     result = runs.estimate(dataset, differences)
     return Comparison(
-        pair=f"{_side_text(pair[0])} against {_side_text(pair[1])}",
-        case=dataset_label(dataset) + _where_text(where),
+        pair=f"{side_text(pair[0])} against {side_text(pair[1])}",
+        case=dataset_label(dataset) + where_text(where),
         differences=list(differences.values()),
         estimate=result,
-        shown=_estimate_text(claim, result),
+        shown=estimate_text(claim, result),
     )
 
 
@@ -196,78 +202,13 @@ def _p_values(claim: Claim, comparison: Comparison) -> tuple[float, float]:
     return result.p_above(above), result.p_below(below)
 
 
-def _tally(pair: list[Comparison]) -> str:
-    if len(pair) == 1 and pair[0].differences:
-        return f"{pair[0].shown} on {pair[0].case}"
+def _tally(claim: Claim, pair: list[Comparison]) -> str:
+    """One pair's outcomes, with the mean on each data set."""
     words = {SUPPORTS: "supported", CONTRADICTS: "contradicted", UNDECIDED: "undecided", NOT_RUN: "not run"}
-    cases = {word: [c.case for c in pair if c.outcome == outcome] for outcome, word in words.items()}
-    return "; ".join(
-        f"{word} on {f'all {len(pair)}' if len(names) == len(pair) > 1 else ', '.join(names)}"
-        for word, names in cases.items()
-        if names
-    )
-
-
-def _estimate_text(claim: Claim, result: Estimate) -> str:
-    def text(value: float) -> str:
-        return f"{math.exp(min(value, 20)):.2f}" if "scale" in claim else number(value, claim["metric"], "+")
-
-    if result.n == 0:
-        return "–"
-    low, high = result.mean - result.half_width, result.mean + result.half_width
-    interval = f" [{text(low)}, {text(high)}]" if result.n > 1 else ""
-    unit = " times" if "scale" in claim else " points" if metric_style(claim["metric"]).percent else ""
-    return f"{text(result.mean)}{interval}{unit}"
-
-
-def _side_text(side: Side) -> str:
-    if not isinstance(side, dict):
-        return method_label(side) if isinstance(side, str) else f"{side:g}"
-    if "metric" in side:
-        name = metric_style(side["metric"]).name
-        return "all rows" if side["metric"] == "f1" else name
-    text = method_label(side["method"]) + _where_text(side)
-    if "minus" in side:
-        return f"{text} less {method_label(side['minus'])}"
-    return f"the published {text}" if side.get("published") else text
-
-
-def _where_text(where: dict[str, Any]) -> str:
-    text = f" on {dataset_label(where['dataset'])}" if "dataset" in where else ""
-    for key in ("label_noise", "attribute_noise"):
-        if key in where:
-            levels = where[key] if isinstance(where[key], list) else [where[key]]
-            span = f"{levels[0]:g}" + (f"–{levels[-1]:g}" if len(levels) > 1 else "")
-            text += f" at {key.replace('_', ' ')} {span}"
-    return text
-
-
-def _measure_text(claim: Claim) -> str:
-    text = metric_style(claim["metric"]).name + _where_text(claim.get("where", {}))
-    return f"{text}, less that{_where_text(claim['change_from'])}" if "change_from" in claim else text
-
-
-def _rule_text(claim: Claim, needs: int) -> str:
-    margin = claim.get("margin", 0)
-    percent = metric_style(claim["metric"]).percent
-    size = (
-        f"a factor of {margin:g}"
-        if "scale" in claim
-        else f"{margin * 100:g} points"
-        if percent
-        else f"{margin:g}"
-    )
-    test = {
-        "higher": "higher" + (f" (contradicted if any lead is under {size})" if margin else ""),
-        "lower": "lower" + (f" (contradicted if any gap is under {size})" if margin else ""),
-        "higher_by": f"higher by over {size}",
-        "lower_by": f"lower by over {size}",
-        "not_lower": f"lower by at most {size}",
-        "not_higher": f"higher by at most {size}",
-        "within": f"within {size}",
-        "always": "higher in every run",
-    }[claim["test"]]
-    total = len(claim["datasets"])
-    scope = f", on {needs} of {total} data sets" if total > 1 else ""
-    pairs = ", for at least one pair" if claim.get("pairs") == "any" else ""
-    return f"Measure: {_measure_text(claim)}. Rule: {test}{scope}{pairs}."
+    if len(pair) == 1 and pair[0].differences:
+        return f"{pair[0].shown}, {words[pair[0].outcome]}"
+    cases = defaultdict(list)
+    for c in pair:
+        mean = f" ({difference_text(claim, c.estimate.mean)})" if c.differences else ""
+        cases[c.outcome].append(c.case + mean)
+    return "; ".join(f"{word} on {', '.join(cases[key])}" for key, word in words.items() if cases[key])

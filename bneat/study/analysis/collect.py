@@ -40,7 +40,8 @@ def collect(study: Study, target: str) -> None:
 
 def compact(records: Iterable[Record], target: str) -> Collection:
     """Reads one record at a time, since together they can outgrow memory."""
-    rows, points = [], []
+    rows = []
+    points: list[tuple] = []
     about: dict[str, Any] = {"environments": [], "networks": {}, "examples": {}}
     for index, record in enumerate(records):
         scores = measures.further_scores(record) | {"is_copy": float("copy_of" in record)}

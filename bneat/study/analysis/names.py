@@ -51,7 +51,9 @@ METRICS = {
     "majority_rate": Metric("majority class", 1, percent=True),
     "coverage": Metric("coverage", 1, percent=True),
     "kl_share": Metric("KL's share of the loss", 1, percent=True),
-    "late_gain": Metric("share of the fitness gain made in the last third of the search", 1, percent=True),
+    "late_gain": Metric(
+        "share of the fitness gain that came in the last third of the search", 1, percent=True
+    ),
     "flip_rate": Metric("learned flip rate", 1, percent=True),
     "f1": Metric("F1", 3),
     "f1_certain_half": Metric("F1 on the more certain half", 3),

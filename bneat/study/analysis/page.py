@@ -41,7 +41,7 @@ class Page:
         png, pdf = render(figure or no_runs())
         self._save(f"figures/{name}.png", png)
         self._save(f"figures/{name}.pdf", pdf)
-        width = figure and round(figure.get_figwidth() * DPI * 0.75)
+        width = round(figure.get_figwidth() * DPI * 0.75) if figure else None
         self._exhibit(name, _picture(name, "png", png, caption, width) if figure else None, caption)
 
     def network(self, name: str, caption: str, prefer: str) -> None:

@@ -82,7 +82,7 @@ def _files(study: Study) -> list[str]:
 
 def _readme(folder: Path) -> str:
     claims = read_csv(folder / "claims.csv", ["claim", "source", "evidence", "verdict"])
-    claims["summary"] = claims["evidence"].str.split(" Measure: ").str[0]
+    claims["summary"] = claims["evidence"].str.split(" Rule: ").str[0]
     is_ours, is_conclusion = claims["source"].str.startswith(OUR_SOURCE), claims["section"] == "conclusions"
     groups = {
         "The papers' conclusions": claims[is_conclusion],

@@ -5,6 +5,9 @@ from typing import Any
 
 import yaml
 
+Claim = dict[str, Any]
+Side = str | float | dict[str, Any]
+
 TESTS = {"higher", "higher_by", "not_lower", "lower", "lower_by", "not_higher", "within", "always"}
 _ALWAYS = {"id", "claim", "source", "section"}
 _MEASURE = {"metric", "datasets", "where", "change_from"}
@@ -25,7 +28,7 @@ def read_rulebook(path: Path) -> dict[str, Any]:
     return rulebook
 
 
-def _problem(claim: dict[str, Any], ids: list[str]) -> str | None:
+def _problem(claim: Claim, ids: list[str]) -> str | None:
     kinds = [kind for kind in _KINDS if kind in claim]
     if len(kinds) != 1:
         return f"needs exactly one of {', '.join(_KINDS)}"
@@ -41,7 +44,7 @@ def _problem(claim: dict[str, Any], ids: list[str]) -> str | None:
     return _test_problem(claim) if "compare" in claim else None
 
 
-def _test_problem(claim: dict[str, Any]) -> str | None:
+def _test_problem(claim: Claim) -> str | None:
     if claim["test"] not in TESTS:
         return f"has the unknown test {claim['test']!r}; choose from {', '.join(sorted(TESTS))}"
     if claim.get("scale", "ratio") != "ratio" or claim.get("pairs", "any") != "any":

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from bneat.study.analysis.names import dataset_label, number
@@ -55,7 +56,7 @@ def _frame(grid: list[list[tuple[Cell, list[Any]]]]) -> pd.DataFrame:
 def data_sets(runs: Runs, method: str) -> Table:
     """The shape of each data set that `method` ran on."""
     fields = {"n_rows": "Rows", "n_inputs": "Inputs", "n_classes": "Classes", "n_test": "Test rows"}
-    rows = [
+    rows: list[dict[str, Any]] = [
         {"dataset": name, **{key: round(runs.estimate(name, of(method, key)).mean) for key in fields}}
         for name in runs.datasets([of(method, "n_rows")])
     ]
@@ -73,7 +74,7 @@ def tempering(runs: Runs) -> Table:
         )
         rows.append([name, beta, beta * n_fit, share, sigma])
         texts = [
-            f"{beta:.2g}",
+            np.format_float_positional(beta, 2, fractional=False),
             f"{beta * n_fit:.3f}",
             number(share, "kl_share"),
             number(sigma, "median_sigma"),

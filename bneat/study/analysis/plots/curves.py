@@ -45,6 +45,7 @@ def curves(
     y_label: str,
     curve: str = "",
     diagonal: bool = False,
+    log: bool = False,
 ) -> Figure | None:
     """Each curve's mean and quartiles over the seeds. `series` may list methods that share `curve`."""
 
@@ -52,14 +53,17 @@ def curves(
         # A run that stopped early keeps its last value, so that the mean is always over the same runs.
         table = found.pivot_table(index="x", columns="run", values="y").ffill().dropna()
         x, y = table.index.to_numpy(), table.to_numpy()
-        axis.plot(x, y.mean(axis=1), **look | {"marker": look["marker"] if len(x) < 12 else ""})
+        axis.plot(x, y.mean(axis=1), **look, markersize=4 if diagonal else 0)
         axis.fill_between(
             x, *np.percentile(y, [25, 75], axis=1), color=look["color"], alpha=0.13, linewidth=0
         )
 
     figure = _by_dataset(points, _same_curve(series, curve) if isinstance(series, list) else series, draw)
-    for axis in figure.axes if figure and diagonal else []:
-        _diagonal(axis)
+    for axis in figure.axes if figure else []:
+        if diagonal:
+            _diagonal(axis)
+        if log:
+            log_x(axis)
     return figure and finish(figure, x_label, y_label)
 
 
@@ -68,9 +72,9 @@ def reliability(points: pd.DataFrame, names: list[str]) -> Figure | None:
 
     def draw(axis: Axes, found: pd.DataFrame, look: dict[str, Any]) -> None:
         bins, weight = reliability_bin(found["x"].to_numpy()), found["weight"].to_numpy()
+        bins = _merged(np.bincount(bins, weight))[bins]
         rows, confidence, right = (np.bincount(bins, weight * v) for v in (1, found["x"], found["y"]))
-        enough = rows >= min(FEWEST_IN_BIN, rows.max())
-        axis.plot(confidence[enough] / rows[enough], right[enough] / rows[enough], **look)
+        axis.plot(confidence / rows, right / rows, **look)
 
     figure = _by_dataset(points, _same_curve(names, "reliability"), draw)
     for axis in figure.axes if figure else []:
@@ -85,7 +89,12 @@ def fronts(points: pd.DataFrame, names: list[str]) -> Figure | None:
 
     def draw(axis: Axes, found: pd.DataFrame, look: dict[str, Any]) -> None:
         for _, front in found.sort_values("x").groupby("run"):
-            thin = {"linewidth": 0.9, "markersize": 2, "alpha": 0.7, "drawstyle": "steps-post"}
+            thin: dict[str, Any] = {
+                "linewidth": 0.9,
+                "markersize": 2,
+                "alpha": 0.7,
+                "drawstyle": "steps-post",
+            }
             axis.plot(front["x"], front["y"].cummin(), **look | thin)
 
     figure = _by_dataset(points, _same_curve(names, "front"), draw)
@@ -97,3 +106,14 @@ def fronts(points: pd.DataFrame, names: list[str]) -> Figure | None:
 def _diagonal(axis: Axes) -> None:
     low = min(axis.dataLim.x0, axis.dataLim.y0, 0.5)
     axis.plot([low, 1], [low, 1], color=GREY, linestyle="--", linewidth=1, zorder=1, label="Calibrated")
+
+
+def _merged(rows: np.ndarray) -> np.ndarray:
+    """A group for each bin, such that neighbours join until each group has enough rows."""
+    groups, group, held = [], 0, 0
+    for index, count in enumerate(rows):
+        if held >= FEWEST_IN_BIN and rows[index:].sum() >= FEWEST_IN_BIN:
+            group, held = group + 1, 0
+        groups.append(group)
+        held += count
+    return np.array(groups)

@@ -20,7 +20,7 @@ def class_distributions(examples: dict[str, Any] | None, which: str) -> Figure |
         colour = PALETTE[label % len(PALETTE)]
         axis.stairs(*np.histogram(draws, 40, (0, 1)), fill=True, color=colour)
         axis.axvline(draws.mean(), color=INK, linestyle="--", linewidth=1, label="Mean")
-        axis.set(xlim=(-0.03, 1.03), xlabel=f"Probability: mean {draws.mean():.2f}, SD {draws.std():.2f}")
+        axis.set(xlim=(-0.03, 1.03), xlabel=f"Probability: {draws.mean():.3f} ± {draws.std():.3f}")
         axis.set_title(f"Class {label}" + (" (the true one)" if label == target[row] else ""))
         scatter.plot(
             *pca[target == label].T, MARKERS[label % len(MARKERS)], color=colour, label=f"Class {label}"

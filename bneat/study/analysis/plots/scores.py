@@ -1,6 +1,7 @@
 """Figures of test scores."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -9,7 +10,8 @@ from bneat.study.analysis.names import axis_label, method_label
 from bneat.study.analysis.plots.style import GREY, INK, finish, log_x, panels, scale, styles
 from bneat.study.analysis.runs import Quantity, Runs, of
 
-PUBLISHED = {"marker": "D", "markerfacecolor": "none", "markersize": 6.5, "linestyle": "", "zorder": 4}
+HOLLOW: dict[str, Any] = {"markerfacecolor": "none", "linestyle": "", "zorder": 4}
+PUBLISHED: dict[str, Any] = HOLLOW | {"marker": "D", "color": INK, "label": "Thesis's mean"}
 
 
 def boxes(runs: Runs, series: dict[str, Quantity], published: str) -> Figure | None:
@@ -26,12 +28,10 @@ def boxes(runs: Runs, series: dict[str, Quantity], published: str) -> Figure | N
             low, first, median, third, high = np.percentile(values, [0, 25, 50, 75, 100])
             colour = look["color"]
             axis.plot([place, place], [low, high], color=colour, linewidth=1)
-            axis.bar(place, third - first, 0.6, first, color=colour, edgecolor=colour, label=label, zorder=2)
-            axis.plot([place - 0.3, place + 0.3], [median] * 2, color=INK, linewidth=0.7, zorder=3)
+            axis.bar(place, third - first, 0.5, first, color=colour, edgecolor=colour, label=label, zorder=2)
+            axis.plot([place - 0.25, place + 0.25], [median] * 2, color=INK, linewidth=0.7, zorder=3)
             if math.isfinite(theirs := 100 * runs.published(dataset, quantity, published)):
-                axis.plot(
-                    place + 0.5, theirs, **PUBLISHED | {"markersize": 4.5}, color=INK, label="Thesis's mean"
-                )
+                axis.plot(place + 0.38, theirs, **PUBLISHED, markersize=4.5)
         method = next(q.method for q in series.values() if runs.values(dataset, q))
         for metric, label, line in (
             ("chance_rate", "Random guessing", ":"),
@@ -63,10 +63,14 @@ def intervals(
             seeds = factor * np.array(list(values.values()))
             axis.plot(seeds, [place] * len(seeds), "|", color=colour, alpha=0.4, markersize=7)
             ends = [factor * (result.mean + side * result.half_width) for side in (-1, 1)]
-            axis.plot(ends, [place] * 2, color=colour)
+            axis.plot(
+                np.clip(ends, 0, 100) if factor == 100 and not quantity.minus else ends,
+                [place] * 2,
+                color=colour,
+            )
             axis.plot(factor * result.mean, place, "o", color=colour, markersize=5)
             if math.isfinite(theirs := factor * runs.published(dataset, quantity)):
-                axis.plot(theirs, place, **PUBLISHED, color=INK, label="Thesis's mean")  # type: ignore[arg-type]
+                axis.plot(theirs, place, **PUBLISHED, markersize=6.5)
         if quantities[0].minus:
             axis.axvline(0, color=GREY, linewidth=1)
         axis.set_yticks(range(len(series)), list(series))
@@ -103,13 +107,15 @@ def accuracy_against_size(runs: Runs, methods: list[str], datasets: list[str]) -
         size_then, accuracy_then = (
             runs.published(dataset, of("bneat", k)) for k in ("n_elements", "accuracy")
         )
-        look = {"color": styles(["bneat"])[0]["color"], "label": "B-NEAT as published"}
+        colour = styles(["bneat"])[0]["color"]
         if math.isfinite(size_then):
-            axis.plot(size_then, 100 * accuracy_then, **PUBLISHED | {"marker": "o"} | look)
-        elif math.isfinite(accuracy_then):
-            axis.axhline(
-                100 * accuracy_then, **look | {"label": "… with no size given"}, linestyle=":", linewidth=1
+            label = "B-NEAT as published"
+            axis.plot(
+                size_then, 100 * accuracy_then, **HOLLOW, marker="o", markersize=7, color=colour, label=label
             )
+        elif math.isfinite(accuracy_then):
+            label = "As published, size not given"
+            axis.axhline(100 * accuracy_then, color=colour, linestyle=":", linewidth=1, label=label)
         if (boosting := runs.estimate(dataset, of("boosting", "accuracy"))).n:
             axis.axhline(100 * boosting.mean, color=GREY, linestyle="--", linewidth=1, label="Boosting")
         axis.margins(0.12)

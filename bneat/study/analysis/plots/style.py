@@ -10,6 +10,7 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from PIL import Image
 
 from bneat.study.analysis.names import dataset_label, metric_style
 
@@ -38,6 +39,7 @@ SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,  # a user's `$` is a dollar sign
     "font.size": 8.5,
     "axes.titlesize": 9.5,
+    "axes.titley": 1.0,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#555555",
@@ -144,8 +146,10 @@ def no_runs() -> Figure:
 
 def render(figure: Figure) -> tuple[bytes, bytes]:
     """The figure as PNG and as PDF, each the same bytes for the same results."""
-    from PIL import Image
-
+    # Placing a label measures every tick, even for an empty one. That is a quarter of the drawing time.
+    for ticks in (ticks for axis in figure.axes for ticks in (axis.xaxis, axis.yaxis)):
+        if not ticks.get_label_text():
+            ticks.set_label_coords(0, 0)
     if engine := figure.get_layout_engine():
         # Laying out is the slow step, and `savefig` would repeat it for each format.
         engine.execute(figure)
