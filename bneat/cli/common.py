@@ -74,7 +74,7 @@ def print_scores(scores: dict[str, dict[str, float]]) -> None:
     styles = {
         "accuracy": ("accuracy", ".1%"),
         "nll": ("NLL", ".3f"),
-        "rmse": ("RMSE", ".4g"),
+        "rmse": ("RMSE", ".5g"),
         "coverage": ("in 90% interval", ".1%"),
     }
     shown = [metric for metric in styles if all(metric in each for each in scores.values())]

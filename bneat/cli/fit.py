@@ -49,7 +49,8 @@ def run(arguments: argparse.Namespace) -> None:
     n_used = model.inputs_used()["column"].nunique()
     print(
         f"Saved {'the best model so far as ' if estimator.interrupted_ else ''}{arguments.out}: "
-        f"{estimator.n_elements_} elements, using {n_used} of {examples.x.shape[1]} columns."
+        f"{estimator.n_elements_} element{'s' * (estimator.n_elements_ > 1)}, "
+        f"using {n_used} of {examples.x.shape[1]} columns."
     )
     if estimator.interrupted_:
         raise KeyboardInterrupt

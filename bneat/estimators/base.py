@@ -164,7 +164,7 @@ class BayesianNEAT(BaseEstimator):
         if fit.interrupted:
             warnings.warn("interrupted; the best model so far is kept", InterruptedFitWarning, stacklevel=2)
         elif not fit.history:
-            message = "time_limit ran out before the first generation, so the model is hardly trained"
+            message = "time_limit ran out before the first generation, so nothing was evolved"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
 

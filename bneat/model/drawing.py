@@ -35,7 +35,7 @@ def draw_svg(
     labelled = len(genome.links) <= MAX_LABELLED_LINKS
     input_room = max(len(layers[0]) * 38, len(genome.links) * 17) if labelled else len(layers[0]) * 16
     height = max(input_room, max(map(len, layers[1:])) * 64, 150)
-    step = max(max(640, 0.8 * min(height, 1200)) / (len(layers) - 1), 230 if labelled else 130)
+    step = max(max(640, 0.8 * min(height, 1200)) / (len(layers) - 1), 170 if labelled else 130)
     places = _places(genome, layers, left, step, height)
     width = round(max(left + step * (len(layers) - 1) + right, LEGEND_WIDTH))
     total_height = height + 2 * MARGIN + LEGEND_HEIGHT

@@ -18,6 +18,7 @@ _ACTIVATIONS = {
     "tanh": math.tanh,
     "relu": lambda z: max(z, 0.0),
     "sigmoid": lambda z: 0.5 + 0.5 * math.tanh(z / 2),
+    "hyperbola": lambda z: math.sqrt(z * z + 1) - 1,
 }
 
 
