@@ -45,7 +45,7 @@ class Table:
     @cached_property
     def columns(self) -> dict[str, pd.Series]:
         """Kept, since pandas' look-up of a column outweighs the work on it in a wide table."""
-        return dict(self.cells.items())
+        return {str(name): column for name, column in self.cells.items()}
 
     @cached_property
     def _spellings(self) -> dict[str, int]:
