@@ -30,7 +30,7 @@ def _compile(function: Any, **options: bool) -> Any:
     # Numba notices an edit to a kernel's own file only, yet helpers from other files are compiled
     # into it. Its cache files are named after the function, so the name carries their digest.
     function.__qualname__ += "_" + _source_digest(function.__module__)
-    dispatcher = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", **options)(function)
+    dispatcher = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", **options)(function)  # type: ignore[call-overload]
     if not options.get("no_cpython_wrapper"):
         try:  # noqa: SIM105
             dispatcher.enable_caching()  # beside the source, or else in the user's cache folder

@@ -49,7 +49,7 @@ class Prepared(NamedTuple):
     target: Scaling
 
     @classmethod
-    def of(cls, x: np.ndarray, y: np.ndarray, n_classes: int, settings: Settings | GuidedSettings, seed: int) -> "Prepared":
+    def of(cls, x: np.ndarray, y: np.ndarray, n_classes: int, settings: Settings | GuidedSettings, seed: int, workers: Workers) -> "Prepared":
         rng = np.random.default_rng([seed, 0])
         if isinstance(settings, GuidedSettings):
             scaling, share = Scaling.robust(x, settings.uses("transform")), settings.validation_share
@@ -64,7 +64,7 @@ class Prepared(NamedTuple):
         data = TrainingData(z[:cut], scaled_y[:cut], z[held], scaled_y[held], n_classes)
         support = Support.of(z, rng)
         if isinstance(settings, GuidedSettings):
-            return cls(data, GuidedOperators.of(data, (z, scaled_y), settings), scaling, support, target)
+            return cls(data, GuidedOperators.of(data, (z, scaled_y), settings, rng, workers), scaling, support, target)
         return cls(data, ThesisOperators.of(data, settings), scaling, support, target)
 
     def predictor(self, genome: Genome, seed: int, n_samples: int = PREDICTION_SAMPLES) -> Predictor:
@@ -107,11 +107,11 @@ def fit_network(
     given = None if rng is None else int(rng.integers(2**62))
     saved = store.load(given) if store else None
     seed, state = saved or (int(np.random.default_rng().integers(2**62)) if given is None else given, None)
-    if n_jobs is None:
-        n_jobs = settings.n_processes if settings.parallel_evaluation else 1
+    n_jobs = settings.n_threads if n_jobs is None else n_jobs
     # One BLAS thread: the matrices are small, and sums must not depend on how many threads share them.
     with ThreadpoolController().limit(limits=1, user_api="blas"), Workers(n_jobs) as workers:
-        prepared = Prepared.of(x, y, n_classes, settings, seed)
+        workers.deadline = started + 0.25 * (math.inf if time_limit is None else time_limit)
+        prepared = Prepared.of(x, y, n_classes, settings, seed, workers)
         operators, now = prepared.operators, time.monotonic()
         time_left = math.inf if time_limit is None else started + time_limit - now
         workers.deadline = now + _SEARCH_SHARE * time_left

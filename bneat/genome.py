@@ -8,8 +8,8 @@ import numpy as np
 from bneat.graph import Wiring, count_elements, wire
 from bneat.learning import Size
 
-ACTIVATIONS = ("identity", "tanh", "relu", "sigmoid")
-IDENTITY, TANH, RELU, SIGMOID = range(len(ACTIVATIONS))
+ACTIVATIONS = ("identity", "tanh", "relu", "sigmoid", "hyperbola")  # the last is √(1 + z²) − 1
+IDENTITY, TANH, RELU, SIGMOID, HYPERBOLA = range(len(ACTIVATIONS))
 MIN_SIGMA = 1e-6
 KEY_LIMIT = 2**30  # so that a link's two keys fit one integer
 

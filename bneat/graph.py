@@ -89,7 +89,7 @@ def _ancestors(first: np.ndarray, inner: np.ndarray, slots: np.ndarray, start: i
 @compiled
 def reaches(wiring: Wiring, source: int, target: int) -> bool:
     """Whether a path, which may be empty, leads from node `source` to node `target`."""
-    for node in _ancestors(wiring.first, wiring.inner, wiring.slots, target, target + 1):  # noqa: SIM110
+    for node in _ancestors(wiring.first, wiring.inner, wiring.slots, target, target + 1):
         if node == source:
             return True
     return False

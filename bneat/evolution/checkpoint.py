@@ -23,12 +23,16 @@ _FREE_SETTINGS = ("n_generations", "parallel_evaluation", "n_processes", "is_fin
 class Checkpoint:
     """`checkpoint.json` in a folder, tied to one fit's data and settings."""
 
-    def __init__(self, folder: str | os.PathLike[str], x: np.ndarray, y: np.ndarray, settings: SearchSettings) -> None:
+    def __init__(
+        self, folder: str | os.PathLike[str], x: np.ndarray, y: np.ndarray, settings: SearchSettings
+    ) -> None:
         self.path = Path(folder) / "checkpoint.json"
         digest = hashlib.sha256(repr(x.shape).encode())
         for array in (x, y):
             digest.update(np.ascontiguousarray(array, np.float64).data)
-        fixed = {name: value for name, value in dataclasses.asdict(settings).items() if name not in _FREE_SETTINGS}
+        fixed = {
+            name: value for name, value in dataclasses.asdict(settings).items() if name not in _FREE_SETTINGS
+        }
         self._identity = json.loads(json.dumps({"data": digest.hexdigest(), **fixed}))
         self._n_generations = settings.n_generations
 

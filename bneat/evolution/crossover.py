@@ -12,7 +12,7 @@ def link_id(source: int, target: int) -> int:
 
 
 @compiled_inner
-def gene_id(nodes: np.ndarray, links: np.ndarray, gene: int) -> int:
+def gene_id(nodes: np.ndarray, links: np.ndarray, gene: int | np.int64) -> int:
     """A number that names a gene in any genome. A genome's genes ascend by it, nodes before links."""
     if gene < len(nodes):
         return nodes[gene]

@@ -48,7 +48,9 @@ class Operators(Protocol):
     ) -> tuple[list[Genome], np.ndarray]:
         """The new population, which operators may have trained, and its fitness."""
 
-    def update_front(self, front: list[dict[str, float]], population: list[Genome]) -> list[dict[str, float]]: ...
+    def update_front(
+        self, front: list[dict[str, float]], population: list[Genome]
+    ) -> list[dict[str, float]]: ...
 
 
 def step(operators: Operators, state: State | None, seed: int, workers: Workers) -> State:
@@ -68,10 +70,14 @@ def step(operators: Operators, state: State | None, seed: int, workers: Workers)
     fitness = np.where(np.isfinite(fitness), fitness, _WORST_FITNESS)
     species = speciate(population, fitness, generation, settings.n_species, earlier)
     history = [*history, _summary(generation, population, fitness)]
-    return State(generation, population, fitness, species, next_key, history, operators.update_front(front, population))
+    return State(
+        generation, population, fitness, species, next_key, history, operators.update_front(front, population)
+    )
 
 
-def generations(operators: Operators, seed: int, workers: Workers, state: State | None = None) -> Iterator[State]:
+def generations(
+    operators: Operators, seed: int, workers: Workers, state: State | None = None
+) -> Iterator[State]:
     """Each new state until the budget is spent. Reporting and saving are the caller's business."""
     while state is None or state.generation < operators.settings.n_generations:
         state = step(operators, state, seed, workers)

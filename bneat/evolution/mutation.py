@@ -82,8 +82,12 @@ def add_node(genome: Genome, rules: MutationRules, splits: Splits, rng: np.rando
     if node < len(genome.nodes) and genome.nodes[node] == key:
         return genome
     child = _without(genome, np.int64(-1), link)
-    child = _with_gene(child, key, key, rules.activation, draw_value(rules.mu, rng), draw_value(rules.sigma, rng))
-    child = _with_gene(child, source, key, rules.activation, clip(1.0, rules.mu), draw_value(rules.sigma, rng))
+    child = _with_gene(
+        child, key, key, rules.activation, draw_value(rules.mu, rng), draw_value(rules.sigma, rng)
+    )
+    child = _with_gene(
+        child, source, key, rules.activation, clip(1.0, rules.mu), draw_value(rules.sigma, rng)
+    )
     return _with_gene(child, key, target, rules.activation, genome.mu[gene], genome.sigma[gene])
 
 
@@ -130,12 +134,16 @@ def _is_viable(genome: Genome) -> bool:
 @compiled
 def _blank(genome: Genome, n_nodes: int, n_links: int) -> Genome:
     nodes, activations = np.zeros(n_nodes, np.int64), np.zeros(n_nodes, np.int64)
-    links, mu, sigma = np.zeros((n_links, 2), np.int64), np.zeros(n_nodes + n_links), np.zeros(n_nodes + n_links)
+    links, mu, sigma = (
+        np.zeros((n_links, 2), np.int64),
+        np.zeros(n_nodes + n_links),
+        np.zeros(n_nodes + n_links),
+    )
     return Genome(genome.n_inputs, genome.n_outputs, nodes, activations, links, mu, sigma, genome.noise)
 
 
 @compiled
-def _copy_genes(origin: Genome, kept: np.ndarray, child: Genome, gap: int) -> None:
+def _copy_genes(origin: Genome, kept: np.ndarray, child: Genome, gap: int | np.int64) -> None:
     """Copy the `kept` genes in order, leaving the child's gene `gap` free."""
     (_, _, nodes, activations, links, mu, sigma, _), at = child, 0
     for gene in range(len(kept)):
@@ -151,7 +159,7 @@ def _copy_genes(origin: Genome, kept: np.ndarray, child: Genome, gap: int) -> No
 
 
 @compiled
-def _without(genome: Genome, node: int, link: int) -> Genome:
+def _without(genome: Genome, node: int | np.int64, link: int | np.int64) -> Genome:
     """Drop a link, or a node with its links. The other index is -1."""
     n_nodes, kept, n_links = len(genome.nodes), np.ones(len(genome.mu), np.bool_), 0
     for index in range(len(genome.links)):
@@ -160,7 +168,7 @@ def _without(genome: Genome, node: int, link: int) -> Genome:
         n_links += kept[n_nodes + index]
     if node >= 0:
         kept[node] = False
-    child = _blank(genome, n_nodes - (node >= 0), n_links)
+    child = _blank(genome, n_nodes - int(node >= 0), n_links)
     _copy_genes(genome, kept, child, np.int64(-1))
     return child
 

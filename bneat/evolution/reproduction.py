@@ -12,7 +12,11 @@ _FEWEST_PARENTS = 2
 
 
 def select(
-    species: list[Species], fitness: np.ndarray, generation: int, settings: SearchSettings, rng: np.random.Generator
+    species: list[Species],
+    fitness: np.ndarray,
+    generation: int,
+    settings: SearchSettings,
+    rng: np.random.Generator,
 ) -> tuple[list[int], list[tuple[int, int]]]:
     """The elites that survive, and each child's parents, the fitter one first."""
     breeding = without_stagnant(species, fitness, generation, settings.max_stagnation)
@@ -28,7 +32,9 @@ def select(
     return elites, couples
 
 
-def without_stagnant(species: list[Species], fitness: np.ndarray, generation: int, limit: int) -> list[Species]:
+def without_stagnant(
+    species: list[Species], fitness: np.ndarray, generation: int, limit: int
+) -> list[Species]:
     best = sorted(species, key=lambda each: -fitness[each.members[0]])[:_PROTECTED_SPECIES]
     return [each for each in species if generation - each.improved_at < limit or each in best]
 

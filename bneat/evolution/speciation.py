@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bneat.compilation import compiled, compiled_inner
-from bneat.evolution.crossover import link_id
+from bneat.evolution.batch import Batch, genome_at
+from bneat.evolution.crossover import gene_id
 from bneat.genome import Genome
 
 _VALUE_WEIGHT = 0.5
@@ -28,7 +29,7 @@ def speciate(
     earlier: Sequence[tuple[Species, Genome]] = (),
 ) -> list[Species]:
     """Divide the population, continuing the `earlier` species, each given with its representative."""
-    genes = _Genes.of([*population, *(genome for _, genome in earlier)])
+    genes = Batch.of([*population, *(genome for _, genome in earlier)])
     everyone = np.arange(len(population))
     representatives: list[int] = []
     if earlier:
@@ -53,38 +54,18 @@ def speciate(
 
 def distance(one: Genome, other: Genome) -> float:
     """A node term plus a link term: value differences and unmatched genes, over the larger count."""
-    return float(_distances(_Genes.of([one, other]), np.array([0]), np.array([1]))[0, 0])
-
-
-class _Genes(NamedTuple):
-    """Many genomes end to end, so that one call compares them all."""
-
-    nodes: np.ndarray
-    links: np.ndarray
-    mu: np.ndarray
-    sigma: np.ndarray
-    counts: np.ndarray  # per genome: its nodes and its links
-
-    @classmethod
-    def of(cls, genomes: list[Genome]) -> "_Genes":
-        _, _, nodes, _, links, mu, sigma, _ = zip(*genomes, strict=True)
-        counts = np.column_stack([list(map(len, nodes)), list(map(len, links))])
-        return cls(np.concatenate(nodes), np.concatenate(links), np.concatenate(mu), np.concatenate(sigma), counts)
+    return float(_distances(Batch.of([one, other]), np.array([0]), np.array([1]))[0, 0])
 
 
 @compiled
-def _distances(genes: _Genes, these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    ids, bounds = np.zeros(len(genes.mu), np.int64), np.zeros(2 * len(genes.counts) + 1, np.int64)
-    node = link = 0
-    for genome in range(len(genes.counts)):
-        for _ in range(genes.counts[genome, 0]):
-            ids[node + link] = genes.nodes[node]
-            node += 1
-        bounds[2 * genome + 1] = node + link
-        for _ in range(genes.counts[genome, 1]):
-            ids[node + link] = link_id(genes.links[link, 0], genes.links[link, 1])
-            link += 1
-        bounds[2 * genome + 2] = node + link
+def _distances(genes: Batch, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    # Each genome's nodes and then its links lie between consecutive bounds.
+    ids, bounds = np.zeros(len(genes.mu), np.int64), np.zeros(2 * len(genes.starts) - 1, np.int64)
+    for index in range(len(genes.starts) - 1):
+        genome, start = genome_at(genes, index), bounds[2 * index]
+        bounds[2 * index + 1], bounds[2 * index + 2] = start + len(genome.nodes), start + len(genome.mu)
+        for gene in range(len(genome.mu)):
+            ids[start + gene] = gene_id(genome.nodes, genome.links, gene)
     distances = np.zeros((len(these), len(those)))
     for row in range(len(these)):
         for column in range(len(those)):
@@ -95,7 +76,9 @@ def _distances(genes: _Genes, these: np.ndarray, those: np.ndarray) -> np.ndarra
 
 
 @compiled_inner
-def _term(ids: np.ndarray, mu: np.ndarray, sigma: np.ndarray, bounds: np.ndarray, one: int, other: int) -> float:
+def _term(
+    ids: np.ndarray, mu: np.ndarray, sigma: np.ndarray, bounds: np.ndarray, one: int, other: int
+) -> float:
     a, a_stop, b, b_stop = bounds[one], bounds[one + 1], bounds[other], bounds[other + 1]
     unmatched, larger, difference = a_stop - a + b_stop - b, max(a_stop - a, b_stop - b, 1), 0.0
     while a < a_stop and b < b_stop:

@@ -12,7 +12,9 @@ def starting_genome(n_inputs: int, n_outputs: int, settings: Settings, rng: np.r
     outputs = np.arange(n_outputs)
     hidden = n_outputs + np.arange(settings.n_initial_hidden_neurons)
     first_layer = hidden if len(hidden) else outputs
-    links = [(source, target) for source in hidden for target in outputs]
+    links: list[tuple[int, int]] = [
+        (source, target) for source in hidden.tolist() for target in range(n_outputs)
+    ]
     most = n_inputs
     if settings.max_elements is not None:
         fixed = n_outputs + len(hidden) + len(links)
@@ -22,12 +24,14 @@ def starting_genome(n_inputs: int, n_outputs: int, settings: Settings, rng: np.r
                 f"max_elements is {settings.max_elements}, but a starting network with {n_outputs} outputs"
                 f" has at least {fixed + len(first_layer)} elements"
             )
-    for target in first_layer:
-        columns = np.arange(n_inputs)
+    for target in first_layer.tolist():
+        columns = list(range(n_inputs))
         if not settings.is_initial_fully_connected:
-            columns = np.unique(rng.integers(n_inputs, size=min(settings.initial_nodes_sample, n_inputs)))
+            columns = sorted(
+                set(rng.integers(n_inputs, size=min(settings.initial_nodes_sample, n_inputs)).tolist())
+            )
         if len(columns) > most:
-            columns = rng.choice(columns, most, replace=False)
+            columns = rng.choice(columns, most, replace=False).tolist()
         links += [(-1 - column, target) for column in columns]
     nodes = np.concatenate([outputs, hidden])
     activations = np.where(nodes < n_outputs, IDENTITY, ACTIVATIONS.index(settings.node_activation))

@@ -6,6 +6,7 @@ import numpy as np
 
 from bneat.beta import five_percent_beta
 from bneat.compilation import compiled
+from bneat.evolution.batch import Batch, genome_at
 from bneat.evolution.crossover import crossover
 from bneat.evolution.loop import State
 from bneat.evolution.mutation import MutationRules, Splits, mutate
@@ -30,7 +31,9 @@ class ThesisOperators:
 
     @classmethod
     def of(cls, data: TrainingData, settings: Settings) -> "ThesisOperators":
-        beta = 0.0 if settings.fix_std else five_percent_beta(data) if settings.beta is None else settings.beta
+        beta = (
+            0.0 if settings.fix_std else five_percent_beta(data) if settings.beta is None else settings.beta
+        )
         likelihood = CROSS_ENTROPY if data.n_classes else SQUARED_ERROR
         objective = Objective(likelihood, beta, settings.n_samples, settings.mean_prior, settings.std_prior)
         fit, validation = Rows.of(data.x_fit, data.y_fit), Rows.of(data.x_validation, data.y_validation)
@@ -47,8 +50,8 @@ class ThesisOperators:
     ) -> tuple[list[Genome], int]:
         rules = MutationRules.of(self.settings, state.generation + 1)
         splits = Splits(state.next_key, np.zeros(len(couples) * rules.rounds + 1, np.int64))
-        parents = state.population
-        children = [_child(parents[fitter], parents[other], rules, splits, rng) for fitter, other in couples]
+        pairs = np.array(couples, np.int64).reshape(-1, 2)
+        children = _children(Batch.of(state.population), pairs, rules, splits, rng)
         return children, splits.next_key
 
     def assess(
@@ -83,9 +86,17 @@ class ThesisOperators:
                 )
             return kernel.loss(genome, self.validation, self.objective, seed), genome
 
-        return [genome for _, genome in sorted(workers.map_all(finished, champions), key=lambda each: each[0])]
+        return [
+            genome for _, genome in sorted(workers.map_all(finished, champions), key=lambda each: each[0])
+        ]
 
 
 @compiled
-def _child(fitter: Genome, other: Genome, rules: MutationRules, splits: Splits, rng: np.random.Generator) -> Genome:
-    return mutate(crossover(fitter, other, rng), rules, splits, rng)
+def _children(
+    parents: Batch, couples: np.ndarray, rules: MutationRules, splits: Splits, rng: np.random.Generator
+) -> list[Genome]:
+    children = []
+    for index in range(len(couples)):
+        child = crossover(genome_at(parents, couples[index, 0]), genome_at(parents, couples[index, 1]), rng)
+        children.append(mutate(child, rules, splits, rng))
+    return children

@@ -1,5 +1,6 @@
 """Drawing and mutating the values of genes."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,13 +24,18 @@ class ValueRule(NamedTuple):
     levels: tuple[float, float, float]
 
 
+@lru_cache(maxsize=8)
 def value_rules(settings: Settings) -> tuple[ValueRule, ValueRule]:
     """The rule for μ and the rule for σ."""
     change = (settings.mutate_rate, settings.replace_rate, settings.mutate_power, settings.is_discrete)
     mu_range = (settings.mean_min_value, settings.mean_max_value)
     sigma_range = (max(settings.std_min_value, MIN_SIGMA), settings.std_max_value)
-    mu = ValueRule(settings.mean_init_mean, settings.mean_init_std, *mu_range, *change, (-1.0, 0.0, 1.0))
-    sigma = ValueRule(settings.std_init_mean, settings.std_init_std, *sigma_range, *change, (0.1, 0.5, 1.0))
+    mu = ValueRule._make(
+        [settings.mean_init_mean, settings.mean_init_std, *mu_range, *change, (-1.0, 0.0, 1.0)]
+    )
+    sigma = ValueRule._make(
+        [settings.std_init_mean, settings.std_init_std, *sigma_range, *change, (0.1, 0.5, 1.0)]
+    )
     if settings.fix_std:
         sigma = sigma._replace(low=0.0, high=0.0, mutate_rate=0.0, replace_rate=0.0)
     return mu, sigma

@@ -5,6 +5,7 @@ Trainable values are one float32 array, `theta`, of two rows: each gene's μ fol
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from bneat.compilation import compiled, compiled_inner
 from bneat.genome import MIN_SIGMA, Genome
 from bneat.graph import wire
 from bneat.network import likelihoods, passes, simd
-from bneat.network.objective import LEARNED, SQUASHED, Objective, Rows
+from bneat.network.objective import CROSS_ENTROPY, LEARNED, SQUASHED, Objective, Rows
 from bneat.network.passes import GENE, MEAN_SLOPE, NODE, VALUE, Network
 from bneat.network.simd import LANES, NARROW, load, load16, store
 
@@ -70,7 +71,7 @@ def _weighted_kl(net: Network, theta: np.ndarray, objective: Objective, gradient
     """
     n_nodes, beta, centre = len(net.keys), np.float32(objective.beta), np.float32(objective.prior_mean)
     bounds = (0, n_nodes, n_nodes + net.first[net.n_outputs], n_nodes + len(net.slots))
-    kl = 0.0
+    kl: Any = 0.0
     for group in range(3):
         count = bounds[group + 1] - bounds[group]
         genes = range(np.uint64(bounds[group]), np.uint64(bounds[group + 1]))
@@ -78,7 +79,7 @@ def _weighted_kl(net: Network, theta: np.ndarray, objective: Objective, gradient
         for gene in genes:
             squares += (net.mu[gene] - centre) ** 2 + net.variance[gene]
             log_sigmas += theta[1, gene]
-        prior_variance = objective.prior_std**2
+        prior_variance: Any = objective.prior_std**2
         if objective.prior_std == LEARNED:
             # One imagined gene of size 1 keeps the scale from collapsing. It only adds to the KL.
             prior_variance = (squares + 1) / (count + 1)
@@ -92,6 +93,21 @@ def _weighted_kl(net: Network, theta: np.ndarray, objective: Objective, gradient
 
 
 @compiled_inner
+def _block_cross_entropy(net: Network, rows: Rows, n_samples: int, seed: int, block: int) -> float:
+    """The hottest path, fitness without a gradient: eight samples share one logarithm."""
+    y = load(rows.y, block * LANES)
+    losses = simd.fill(y, 0.0)
+    for first in range(0, n_samples, 8):
+        product = simd.fill(y, 1.0)
+        for sample in range(first, min(first + 8, n_samples)):
+            passes.forward(net, rows, seed, block, sample, False)
+            norm, logit = likelihoods.cross_entropy_parts(net, y)
+            product, losses = product * norm, losses - logit
+        losses += simd.log(product)
+    return simd.total(losses * load(rows.present, block * LANES))
+
+
+@compiled_inner
 def _block_loss(
     net: Network, rows: Rows, objective: Objective, seed: int, block: int, natural: float, for_gradient: bool
 ) -> tuple[float, float]:
@@ -100,6 +116,8 @@ def _block_loss(
     n_samples, noise = objective.n_samples if net.bayesian else 1, net.mu[len(net.keys) + len(net.slots)]
     losses = noise_slopes = simd.fill(y, 0.0)
     passes.begin_block(net, rows, block)
+    if objective.likelihood == CROSS_ENTROPY and not for_gradient:
+        return _block_cross_entropy(net, rows, n_samples, seed, block), 0.0
     squashed = objective.likelihood == SQUASHED
     # The squashed loss needs all samples before any slope, so its gradient takes a second round.
     for second_round in range(1 + (squashed and for_gradient)):
@@ -107,7 +125,9 @@ def _block_loss(
         for sample in range(n_samples):
             passes.forward(net, rows, seed, block, sample, backward)
             if not squashed:
-                each = likelihoods.score_sample(net, objective.likelihood, noise, natural, y, present, backward)
+                each = likelihoods.score_sample(
+                    net, objective.likelihood, noise, natural, y, present, backward
+                )
                 losses, noise_slopes = losses + each[0], noise_slopes + each[1]
             elif second_round:
                 likelihoods.slopes_from_average(net, y)
@@ -129,10 +149,10 @@ def loss_on_blocks(
     rows: Rows,
     objective: Objective,
     seed: int,
-    start: int,
-    count: int,
+    start: int | np.int64,
+    count: int | np.int64,
     gradient: np.ndarray,
-    for_gradient: bool,
+    for_gradient: Any,
 ) -> float:
     """The loss on `count` blocks from `start`, wrapping round. `gradient` is valid if `for_gradient`."""
     n_nodes, n_genes = len(net.keys), len(net.keys) + len(net.slots)
@@ -148,11 +168,12 @@ def loss_on_blocks(
     natural = likelihoods.natural_noise(objective.likelihood, net.mu[n_genes])
     data = noise_slope = n_rows = 0.0
     for step in range(count):
-        block = (start + step) % len(rows.y)
+        block = int(start + step) % len(rows.y)
         each = _block_loss(net, rows, objective, seed, block, natural, for_gradient)
         data, noise_slope = data + each[0], noise_slope + each[1]
         n_rows += simd.total(load(rows.present, block * LANES))
-    scale = np.float32(1 / (n_rows * (objective.n_samples if net.bayesian else 1)))
+    count_scored = n_rows * (objective.n_samples if net.bayesian else 1)
+    scale = np.float32(1 / count_scored)
     if for_gradient:
         zero = simd.fill(load16(net.sums, 0), 0.0)
         for gene in range(n_genes):
@@ -166,7 +187,7 @@ def loss_on_blocks(
             store(net.sums, gene * GENE, zero)
             store(net.sums, gene * GENE + NARROW, zero)
         gradient[0, n_genes] = noise_slope * scale
-    return data * scale + complexity
+    return data / count_scored + complexity
 
 
 @compiled

@@ -35,6 +35,15 @@ def _softmax(net: Network, logits: int, y: Any) -> Any:
 
 
 @compiled_inner
+def cross_entropy_parts(net: Network, y: Any) -> Any:
+    """Two vectors, `norm` in [1, classes] and `logit`, such that the loss is log(norm) − logit."""
+    if net.n_outputs != 2:
+        return _softmax(net, VALUE, y)
+    margin = (load(net.scratch, NODE + VALUE) - load(net.scratch, VALUE)) * (y + y - 1.0)
+    return simd.exp(simd.minimum(margin, 0.0 - margin)) + 1.0, simd.minimum(margin, 0.0)
+
+
+@compiled_inner
 def _class_slopes(net: Network, into: int, y: Any, norm: Any, weight: Any) -> None:
     scale = weight / norm
     for output in range(net.n_outputs):

@@ -41,7 +41,9 @@ class Rows(NamedTuple):
     @classmethod
     def of(cls, x: np.ndarray, y: np.ndarray) -> "Rows":
         if x.ndim != 2 or y.shape != (len(x),) or not len(x):
-            raise ValueError(f"expected rows of inputs and one target each, got shapes {x.shape} and {y.shape}")
+            raise ValueError(
+                f"expected rows of inputs and one target each, got shapes {x.shape} and {y.shape}"
+            )
         n_blocks = -(-len(x) // LANES)
         blocks = _aligned_zeros(n_blocks, x.shape[1], LANES)
         for index, block in enumerate(blocks):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bneat.compilation import compiled_inner
-from bneat.genome import RELU, SIGMOID, TANH
+from bneat.genome import HYPERBOLA, RELU, SIGMOID, TANH
 from bneat.network import simd
 from bneat.network.objective import POOL_SIZE, Rows
 from bneat.network.simd import LANES, NARROW, load, load16, store
@@ -26,7 +26,8 @@ MEAN_SLOPE = 7 * LANES  # d loss / d mean, summed over samples
 VARIANCE_SLOPE = 8 * LANES
 PROBABILITY = 9 * LANES
 AVERAGE = 10 * LANES  # of an output's probability over samples, for the squashed loss only
-NODE = 11 * LANES
+INPUT = 11 * LANES  # for the one activation whose value does not tell its slope
+NODE = 12 * LANES
 GENE = 2 * NARROW  # partial sums of d loss / d μ and of d loss / d variance
 
 
@@ -56,17 +57,22 @@ def activate(activation: int, z: Any) -> Any:
         return simd.maximum(z, 0.0)
     if activation == SIGMOID:
         return simd.tanh(z * 0.5) * 0.5 + 0.5
+    if activation == HYPERBOLA:
+        return simd.sqrt(z * z + 1.0) - 1.0
     return z
 
 
 @compiled_inner
-def _through_activation(activation: int, value: Any, slope: Any) -> Any:
+def _through_activation(activation: int, scratch: np.ndarray, at: int) -> Any:
+    value, slope = load(scratch, at + VALUE), load(scratch, at + SLOPE)
     if activation == TANH:
         return slope * (1.0 - value * value)
     if activation == RELU:
         return slope * simd.greater(value, 0.0)
     if activation == SIGMOID:
         return slope * value * (1.0 - value)
+    if activation == HYPERBOLA:
+        return slope * load(scratch, at + INPUT) / (value + 1.0)
     return slope
 
 
@@ -138,6 +144,8 @@ def forward(net: Network, rows: Rows, seed: int, block: int, sample: int, for_gr
             z += deviation * normal
             if for_gradient:
                 store(scratch, at + NOISE_SLOPE, normal / (deviation + deviation))
+        if net.activations[index] == HYPERBOLA:
+            store(scratch, at + INPUT, z)
         store(scratch, at + VALUE, activate(net.activations[index], z))
 
 
@@ -165,7 +173,7 @@ def backward(net: Network) -> None:
     scratch, n_nodes = net.scratch, len(net.keys)
     for node in net.order[::-1]:
         at = node * NODE
-        slope = _through_activation(net.activations[node], load(scratch, at + VALUE), load(scratch, at + SLOPE))
+        slope = _through_activation(net.activations[node], scratch, at)
         variance_slope = simd.fill(slope, 0.0)
         store(scratch, at + SLOPE, variance_slope)
         add_to(scratch, at + MEAN_SLOPE, slope)
@@ -182,7 +190,9 @@ def backward(net: Network) -> None:
             _credit_link(net, link, value, slope, variance_slope)
             carried = load(scratch, source + SLOPE) + slope * net.mu[gene]
             if net.bayesian:
-                carried += (variance_slope if net.shared_noise else variance_slope * value * 2.0) * net.variance[gene]
+                carried += (
+                    variance_slope if net.shared_noise else variance_slope * value * 2.0
+                ) * net.variance[gene]
             store(scratch, source + SLOPE, carried)
 
 

@@ -42,7 +42,9 @@ def sample_in_chunks(
 
 
 @compiled
-def _sample(genome: Genome, x: np.ndarray, table: np.ndarray, softmax: bool, shared_noise: bool) -> np.ndarray:
+def _sample(
+    genome: Genome, x: np.ndarray, table: np.ndarray, softmax: bool, shared_noise: bool
+) -> np.ndarray:
     order, first, inner, slots = wire(genome.nodes, genome.links, genome.n_outputs)
     (n_nodes, n_samples), n_outputs = table.shape, genome.n_outputs
     mu, sigma = genome.mu[n_nodes:], genome.sigma[n_nodes:]
@@ -67,7 +69,9 @@ def _sample(genome: Genome, x: np.ndarray, table: np.ndarray, softmax: bool, sha
                     variance += spread if shared_noise else spread * spread
                 if shared_noise:
                     variance *= variance
-                z = mean + simd.sqrt(variance + genome.sigma[node] ** 2) * load(table, node * n_samples + sample)
+                z = mean + simd.sqrt(variance + genome.sigma[node] ** 2) * load(
+                    table, node * n_samples + sample
+                )
                 store(values, node * LANES, activate(genome.activations[node], z))
             norm = zero + 1.0
             if softmax:
@@ -79,5 +83,9 @@ def _sample(genome: Genome, x: np.ndarray, table: np.ndarray, softmax: bool, sha
                     store(values, output * LANES, weight)
                     norm += weight
             for output in range(n_outputs):
-                store(outputs, (row * n_outputs + output) * n_samples + sample, load(values, output * LANES) / norm)
+                store(
+                    outputs,
+                    (row * n_outputs + output) * n_samples + sample,
+                    load(values, output * LANES) / norm,
+                )
     return outputs

@@ -115,7 +115,7 @@ def _bits(value: Any) -> int:
     return 32 if isinstance(value.type.element, ir.FloatType) else 64
 
 
-def _constant(like: Any, number: float) -> Any:
+def _constant(like: Any, number: Any) -> Any:
     return ir.Constant(like.type, [like.type.element(number)] * like.type.count)
 
 

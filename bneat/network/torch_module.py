@@ -2,6 +2,7 @@
 
 import copy
 import math
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from torch.nn import functional
 from bneat.genome import MIN_SIGMA, Genome
 from bneat.network.objective import GAUSSIAN, LEARNED, NOISY_LABELS, SQUARED_ERROR, SQUASHED, Objective
 
-_ACTIVATIONS = (torch.nn.Identity(), torch.tanh, torch.relu, torch.sigmoid)
+_ACTIVATIONS = (torch.nn.Identity(), torch.tanh, torch.relu, torch.sigmoid, lambda z: (1 + z**2).sqrt() - 1)
 
 
 class GenomeModule(torch.nn.Module):
@@ -44,7 +45,9 @@ class GenomeModule(torch.nn.Module):
 
     def draw_normals(self, n_samples: int, n_rows: int, generator: torch.Generator) -> torch.Tensor:
         shape = (n_samples if self.genome.is_bayesian else 1, n_rows, len(self.genome.nodes))
-        return torch.randn(shape, generator=generator, device=generator.device, dtype=self.mu.dtype).to(self.mu)
+        return torch.randn(shape, generator=generator, device=generator.device, dtype=self.mu.dtype).to(
+            self.mu
+        )
 
     def forward(self, x: torch.Tensor, normals: torch.Tensor, shared_noise: bool = False) -> torch.Tensor:
         """Outputs (samples, rows, outputs), given standard normals (samples, rows, nodes)."""
@@ -60,11 +63,15 @@ class GenomeModule(torch.nn.Module):
             values = torch.cat([values, _ACTIVATIONS[self.genome.activations[nodes[0]]](z)], dim=2)
         return z
 
-    def predict_proba(self, x: torch.Tensor, generator: torch.Generator, n_samples: int = 100) -> torch.Tensor:
+    def predict_proba(
+        self, x: torch.Tensor, generator: torch.Generator, n_samples: int = 100
+    ) -> torch.Tensor:
         with torch.no_grad():
             return self(x, self.draw_normals(n_samples, len(x), generator)).softmax(dim=2).mean(dim=0)
 
-    def loss(self, x: torch.Tensor, y: torch.Tensor, objective: Objective, normals: torch.Tensor) -> torch.Tensor:
+    def loss(
+        self, x: torch.Tensor, y: torch.Tensor, objective: Objective, normals: torch.Tensor
+    ) -> torch.Tensor:
         data = self._data_term(self(x, normals, objective.shared_noise), y, objective.likelihood)
         return data + objective.beta * self._kl(objective) if self.genome.is_bayesian else data
 
@@ -105,7 +112,10 @@ class GenomeModule(torch.nn.Module):
         patience: int = 200,
     ) -> float:
         """Full-batch Adam on the module's device. Keeps the best epoch and returns its validation loss."""
-        groups = [{"params": [self.mu], "weight_decay": 5e-4}, {"params": [self.log_sigma, self.noise]}]
+        groups: list[dict[str, Any]] = [
+            {"params": [self.mu], "weight_decay": 5e-4},
+            {"params": [self.log_sigma, self.noise]},
+        ]
         optimiser = torch.optim.Adam(groups, lr=0.01)
         fixed = self.draw_normals(objective.n_samples, len(validation[0]), generator)
         best_loss, best_epoch, best_state = math.inf, 0, self.state_dict()
@@ -117,7 +127,9 @@ class GenomeModule(torch.nn.Module):
             if epoch in (epochs, best_epoch + patience):
                 break
             optimiser.zero_grad()
-            self.loss(*fit, objective, self.draw_normals(objective.n_samples, len(fit[0]), generator)).backward()
+            self.loss(
+                *fit, objective, self.draw_normals(objective.n_samples, len(fit[0]), generator)
+            ).backward()
             optimiser.step()
         self.load_state_dict(best_state)
         return best_loss

@@ -32,6 +32,10 @@ class SearchSettings:
     survival_threshold: float = bounded(0.2, 0, 1)
     max_elements: int | None = bounded(None, 1)
 
+    @property
+    def n_threads(self) -> int:
+        return self.n_processes if self.parallel_evaluation else 1
+
     def __post_init__(self) -> None:
         for each in fields(self):
             value, kinds = getattr(self, each.name), get_args(each.type) or (each.type,)

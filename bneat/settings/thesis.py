@@ -18,7 +18,7 @@ class Settings(SearchSettings):
     initial_nodes_sample: int = bounded(50, 1)
     n_initial_hidden_neurons: int = bounded(0, 0)
     generation_fix_architecture: int = bounded(150, 0)
-    node_activation: str = one_of("tanh", "relu", "sigmoid", "identity")
+    node_activation: str = one_of("tanh", "relu", "sigmoid", "hyperbola", "identity")
     n_samples: int = bounded(100, 1)
     mutate_power: float = bounded(0.5, 0)
     mutate_rate: float = bounded(0.8, 0, 1)

@@ -22,7 +22,7 @@ def execute(study: Study, run: Run) -> Record:
     log.info("run %s, execution %s, correlation %s", run, execution_id, study.correlation_id)
     log.debug("settings %s, split %s", settings, protocol)
     with timed("loading the method"):
-        fit = load_method(run.method)
+        fit = load_method(run.method, settings)
 
     with timed("splitting"):
         dataset = study.dataset(run.dataset)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from bneat.files import write_atomically
 from bneat.study.digests import code_digest, digest
 from bneat.study.grid import TARGETS, Run, run_settings, wanted_runs
-from bneat.study.methods import METHODS
+from bneat.study.methods import METHODS, module_of
 from bneat.study.prepared import Dataset
 from bneat.study.provenance import code_version
 from bneat.study.records import Record, RecordError, RecordStore
@@ -109,7 +109,7 @@ class Study:
 
     def code_digest(self, run: Run) -> str:
         encoding = [TABLE_MODULE] if run.dataset in self.config["tables"] else []
-        modules = (METHODS[run.method].path, *PROTOCOL_MODULES, *encoding)
+        modules = (module_of(run.method, self.settings(run)), *PROTOCOL_MODULES, *encoding)
         if modules not in self._code_digests:
             self._code_digests[modules] = code_digest(*modules)
         return self._code_digests[modules]

@@ -19,7 +19,7 @@ def random_genome(rng, n_inputs=5, n_outputs=3, n_hidden=6, bayesian=True, densi
         n_inputs,
         n_outputs,
         [*hidden, *range(n_outputs)],
-        [*rng.integers(1, 4, n_hidden), *[0] * n_outputs],
+        [*rng.integers(1, 5, n_hidden), *[0] * n_outputs],
         links,
         rng.normal(0, 0.7, n_genes),
         rng.uniform(0.05, 0.5, n_genes) * bayesian,

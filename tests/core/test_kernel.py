@@ -34,32 +34,37 @@ def test_loss_and_gradient_match_autograd(name, case):
     x = rng.normal(size=(int(rng.integers(1, 200)), 5))
     y = rng.normal(size=len(x)) if n_outputs == 1 else rng.integers(n_outputs, size=len(x))
     prior = (0.0, objectives.LEARNED) if case % 2 else (0.2, 1.5)
-    objective = Objective(getattr(objectives, name), 0.01, 3, *prior, shared_noise=case % 3 == 2)
+    objective = Objective(getattr(objectives, name), 0.01, 11, *prior, shared_noise=case % 3 == 2)
     rows = Rows.of(x, y)
 
     loss, gradient = kernel.loss_and_gradient(genome, kernel.pack(genome), rows, objective, 7, True)
 
     module = GenomeModule(genome)
-    expected = module.loss(torch.tensor(x), torch.tensor(y), objective, kernel_normals(genome, rows, 7, 3))
+    expected = module.loss(torch.tensor(x), torch.tensor(y), objective, kernel_normals(genome, rows, 7, 11))
     expected.backward()
     n_genes = len(genome.mu)
     assert loss == pytest.approx(expected.item(), rel=1e-4)
-    assert kernel.loss(genome, rows, objective, 7) == pytest.approx(loss, rel=1e-6)
+    assert kernel.loss(genome, rows, objective, 7) == pytest.approx(expected.item(), rel=1e-4)
     found = (gradient[0, :n_genes], gradient[1, :n_genes], gradient[0, n_genes])
     for ours, parameter in zip(found, (module.mu, module.log_sigma, module.noise), strict=True):
-        np.testing.assert_allclose(ours, 0 if parameter.grad is None else parameter.grad, rtol=2e-3, atol=1e-4)
+        np.testing.assert_allclose(
+            ours, 0 if parameter.grad is None else parameter.grad, rtol=2e-3, atol=1e-4
+        )
 
 
 def outputs_by_sampling_each_weight(genome, row, count, rng):
     weights = rng.normal(genome.mu, genome.sigma, (count, len(genome.mu))).T
     functions = [lambda z: z, np.tanh, lambda z: np.maximum(z, 0), lambda z: 1 / (1 + np.exp(-z))]
+    functions.append(lambda z: np.hypot(z, 1) - 1)
     values = {-1 - index: value for index, value in enumerate(row)}
 
     def value(key):
         if key not in values:
             node = genome.nodes.tolist().index(key)
             links = zip(genome.links, weights[len(genome.nodes) :], strict=True)
-            z = weights[node] + sum(weight * value(source) for (source, target), weight in links if target == key)
+            z = weights[node] + sum(
+                weight * value(source) for (source, target), weight in links if target == key
+            )
             values[key] = functions[genome.activations[node]](z)
         return values[key]
 

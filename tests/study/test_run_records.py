@@ -40,7 +40,7 @@ class Guess:
 @pytest.fixture
 def guess(monkeypatch):
     method = Guess()
-    monkeypatch.setattr(execution, "load_method", lambda _: method)
+    monkeypatch.setattr(execution, "load_method", lambda *_: method)
     return method
 
 

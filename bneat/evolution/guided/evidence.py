@@ -12,21 +12,34 @@ from bneat.settings.guided import GuidedSettings
 from bneat.training import Adam, Descent
 from bneat.workers import Workers
 
-T = dict(kl=1.0, link=1.0, batch=2, score=16000, share=-3.0, lo=0.004, hi=0.04)
+T = dict(kl=1.0, link=0.0, batch=2, score=16000, share=-3.0, lo=0.003, hi=0.02)
 _GENE_BLOCKS_PER_CHECK = 200_000  # a few milliseconds of training between looks at the clock
+
+
+_JITTERED_ROWS, _FEWEST_COPIES, _MOST_CELLS = 24_000, 4, 16_000_000
 
 
 @dataclass(frozen=True)
 class Evidence:
-    rows: Rows
+    rows: Rows  # the training rows, or several jittered copies of them
+    n_rows: int  # before any copying
     objective: Objective
-    passes: list[float] = field(default_factory=list)  # appending is safe across threads
+    passes: list[float]  # the work of each pass; appending is safe across threads
 
     @classmethod
-    def of(cls, x: np.ndarray, y: np.ndarray, n_classes: int, settings: GuidedSettings) -> "Evidence":
+    def of(
+        cls, x: np.ndarray, y: np.ndarray, n_classes: int, settings: GuidedSettings, jitter: float, rng: np.random.Generator, passes: list[float]
+    ) -> "Evidence":
+        """`jitter` is the noise added to inputs, in standard deviations of each column."""
         likelihood = GAUSSIAN if not n_classes else NOISY_LABELS if settings.uses("label_noise") else CROSS_ENTROPY
-        prior_std = LEARNED if settings.uses("learned_prior") else 1.0
-        return cls(Rows.of(x, y), Objective(likelihood, T["kl"] / len(y), 1, 0.0, prior_std))
+        objective = Objective(likelihood, T["kl"] / len(y), 1, 0.0, LEARNED if settings.uses("learned_prior") else 1.0)
+        if not jitter:
+            return cls(Rows.of(x, y), len(y), objective, passes)
+        copies = max(1, min(max(min(_JITTERED_ROWS // len(y), 64), _FEWEST_COPIES), _MOST_CELLS // x.size))
+        noisy = rng.standard_normal((copies, *x.shape), np.float32)
+        noisy *= jitter * x.std(axis=0)
+        noisy += x
+        return cls(Rows.of(noisy.reshape(-1, x.shape[1]), np.tile(y, copies)), len(y), objective, passes)
 
     @property
     def initial_noise(self) -> float:
@@ -39,7 +52,7 @@ class Evidence:
 
     @property
     def batch_blocks(self) -> int:
-        return min(len(self.rows.y), max(T["batch"], round(math.sqrt(len(self.rows.y)) / 7)))
+        return min(len(self.rows.y), max(T["batch"], round(math.sqrt(self.n_rows) / T.get('bs',56))))
 
     def train(self, genome: Genome, rates: np.ndarray, seed: int, workers: Workers) -> Genome:
         """A minibatch Adam step per rate. Out of time, it stops early."""
@@ -55,10 +68,10 @@ class Evidence:
 
     def fitness(self, genome: Genome, seed: int) -> float:
         """A lower bound on log p(targets, topology | inputs), per row."""
-        n_rows = self.rows.n_rows
-        objective = self.objective._replace(n_samples=min(T["score"] // n_rows + 1, 32))
-        self.passes.append(len(genome.mu) * n_rows * objective.n_samples / 3)
-        return -kernel.loss(genome, self.rows, objective, seed) - T["link"] * topology_cost(genome) / n_rows
+        rows = self.rows.blocks(0, max(self.n_rows, T["score"]) // 64 + 1)
+        objective = self.objective._replace(n_samples=min(max(T["score"] // rows.n_rows, 1), 32), beta=self.objective.beta * T.get('fk', 1.0))
+        self.passes.append(len(genome.mu) * rows.n_rows * objective.n_samples / 3)
+        return -kernel.loss(genome, rows, objective, seed) - T["link"] * topology_cost(genome) / self.n_rows
 
 
 def topology_cost(genome: Genome) -> float:

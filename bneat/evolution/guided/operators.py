@@ -6,18 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from bneat.evolution.guided.evidence import T, Evidence, annealed
+from bneat.evolution.guided.pilot import Pilot, fly_pilot, sharpened
 from bneat.evolution.guided.probe import Probe
-from bneat.evolution.guided.start import sparse_genome
+from bneat.evolution.guided.start import layered_founder
+from bneat.evolution.guided.development import develop
 from bneat.evolution.guided.variation import MOST_NEW_UNITS, vary
 from bneat.evolution.loop import State
-from bneat.genome import RELU, TANH, Genome
+from bneat.genome import HYPERBOLA, RELU, TANH, Genome
 from bneat.learning import TrainingData
 from bneat.network import kernel
 from bneat.network.objective import Objective, Rows
 from bneat.settings.guided import GuidedSettings
 from bneat.workers import Workers
 
-O = dict(acts=(RELU, TANH), first=4, final=10, flr=0.01, fkl=1.0, race=3, more=3, pow=0.5)
+O = dict(acts=(RELU, TANH, HYPERBOLA, RELU), lin=1, nar=0.25, first=8, final=5, over=0.2, doubt=0.7, wide=2.0, flr=0.01, fkl=1.0, race=3, more=3, pow=0.5)
 _DEFAULT_CAP = 2000
 
 
@@ -28,15 +30,19 @@ class GuidedOperators:
     search: Evidence  # on the rows to fit
     final: Evidence  # on all rows
     validation: Rows
+    pilot: Pilot
 
     @classmethod
-    def of(cls, data: TrainingData, all_rows: tuple[np.ndarray, np.ndarray], settings: GuidedSettings) -> "GuidedOperators":
+    def of(cls, data: TrainingData, all_rows: tuple[np.ndarray, np.ndarray], settings: GuidedSettings, rng, workers) -> "GuidedOperators":
         if settings.max_elements is not None and settings.max_elements < data.n_outputs:
             raise ValueError(
                 f"max_elements is {settings.max_elements}, but the outputs alone are {data.n_outputs} elements"
             )
-        search, final = (Evidence.of(*rows, data.n_classes, settings) for rows in ((data.x_fit, data.y_fit), all_rows))
-        return cls(settings, data.n_outputs, search, final, Rows.of(data.x_validation, data.y_validation))
+        passes = []
+        pilot = fly_pilot(*all_rows, data.n_classes, settings, rng, workers, passes)
+        search, final = (Evidence.of(*rows, data.n_classes, settings, pilot.jitter, rng, passes) for rows in ((data.x_fit, data.y_fit), all_rows))
+        O['last'] = pilot
+        return cls(settings, data.n_outputs, search, final, Rows.of(data.x_validation, data.y_validation), pilot)
 
     @property
     def objective(self) -> Objective:
@@ -52,10 +58,15 @@ class GuidedOperators:
 
     @property
     def n_steps(self) -> int:
-        return math.ceil(self.settings.training_steps * max(1, self.search.rows.n_rows / 4000) ** O["pow"])
+        return math.ceil(self.settings.training_steps * max(1, self.search.n_rows / 4000) ** O["pow"])
 
     def first_genome(self, rng: np.random.Generator, rank: float = 0.0) -> Genome:
-        return sparse_genome(self.search, self.n_outputs, self.cap, rank, int(rng.choice(self.activations)), rng)
+        widest = min(O["wide"] * math.sqrt(min(self.cap, self.search.n_rows / 4)), 80)
+        width = max(2, round(widest * O['nar'] ** (1 - rank)))
+        deep = rng.random() < 0.4
+        widths = [] if rank == 0 and O['lin'] else [width, max(2, width // 2)] if deep else [width]
+        activation = self.activations[round(rank * (self.settings.pop_size - 1)) % len(self.activations)]
+        return layered_founder(self.search, self.n_outputs, widths, activation, rng)
 
     def start(self, rng: np.random.Generator, workers: Workers) -> list[Genome]:
         """From linear models to the widest that the rows and the cap allow, each with node keys of its own."""
@@ -78,7 +89,7 @@ class GuidedOperators:
 
         def child(index: int, stream: np.random.Generator) -> Genome:
             first_key = state.next_key + index * MOST_NEW_UNITS
-            genome = vary(probes[couples[index][0]], self.settings, self.cap, first_key, stream)
+            genome = vary(probes[couples[index][0]], self.settings, int(self.cap * (1 + O['over'])) + 4, first_key, stream)
             if self.settings.uses("inheritance"):
                 return genome
             fresh = stream.normal(0, 0.3, len(genome.mu))
@@ -95,7 +106,7 @@ class GuidedOperators:
         seed, n_steps = int(rng.integers(2**62)), self.n_steps * (1 if elites else O["first"])
         peaks = np.exp(rng.uniform(math.log(T["lo"]), math.log(T["hi"]), len(children)))
         if not elites:
-            peaks[:] = 0.03
+            peaks[:] = O.get("f0",0.01)
 
         def trained(genome: Genome, peak: float, steps: int) -> tuple[Genome, float]:
             if steps:
@@ -103,10 +114,15 @@ class GuidedOperators:
             workers.check()
             return genome, self.search.fitness(genome, seed)
 
+        def developed(genome: Genome, peak: float, stream: np.random.Generator) -> tuple[Genome, float]:
+            doubt = stream.uniform(0.3, 1) * O["doubt"] * (1 if elites else 0.6)
+            genome = develop(genome, self.search, self.cap, n_steps * (1 if racing else 2), peak, doubt, stream, workers, self.settings.uses("posterior_pruning"))
+            return trained(genome, 0, 0)
+
         racing = self.settings.uses("racing")
-        scored = workers.map(lambda genome, peak: trained(genome, peak, n_steps * (1 if racing else 2)), children, peaks)
+        scored = workers.map(developed, children, peaks, rng.spawn(len(children)))
         best = np.argsort([-fitness for _, fitness in scored])[: racing * -(-len(scored) // O["race"])]
-        further = workers.map(lambda index: trained(scored[index][0], peaks[index] * O.get("sec", 0.7), O["more"] * n_steps), best)
+        further = workers.map(lambda index: trained(scored[index][0], peaks[index] * O.get("sec", 0.7), O["more"] * self.n_steps), best)
         for index, result in zip(best, further, strict=True):
             scored[index] = max(scored[index], result, key=lambda each: each[1])
         scored = workers.map(lambda genome: trained(genome, 0.0, 0), elites) + scored
@@ -119,5 +135,5 @@ class GuidedOperators:
         """The fittest champion, trained on all rows unless fine-tuning is off."""
         if not self.settings.is_fine_tuning:
             return champions[:1]
-        final = Evidence(self.final.rows, self.final.objective._replace(beta=self.final.objective.beta * O["fkl"]), self.final.passes)
-        return [final.train(champions[0], annealed(O["flr"], O["final"] * self.n_steps), seed, workers)]
+        genome = self.final.train(champions[0], annealed(O["flr"], O["final"] * self.n_steps), seed, workers)
+        return [sharpened(genome, self.pilot.sharpness ** O.get('sh', 1))]

@@ -51,7 +51,7 @@ class Probe:
         columns = np.where(genome.links[:, 0] < 0, slots, n_inputs + slots)
         units = _candidate_units(genome, columns, sources, rows.n_rows, activations, rng)
 
-        scale = evidence.rows.n_rows / rows.n_rows
+        scale = evidence.n_rows / rows.n_rows
         prior_variance = _prior_variance(genome, first)
         curvature = slopes * slopes
         gradients = (slopes @ sources.T).astype(float) * scale
@@ -100,6 +100,6 @@ def _candidate_units(
         gain = rng.uniform(0.7, 2) / max(float(z[:n_rows].std()), 0.3)
         bias, activation = -gain * float(z[rng.integers(n_rows)]), activations[rng.integers(len(activations))]
         z = gain * z + bias
-        sources[n_known + index] = np.tanh(z) if activation == TANH else np.maximum(z, 0)
+        sources[n_known + index] = np.tanh(z) if activation == TANH else np.maximum(z, 0) if activation == RELU else np.sqrt(z * z + 1) - 1
         units.append(Unit(chosen, gain * weights, bias, activation))
     return units

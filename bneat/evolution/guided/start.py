@@ -1,41 +1,29 @@
-"""The first generation of `guided`: sparse networks of many widths."""
+"""The founders of `guided`: layered networks of many shapes, before they develop."""
 
 import numpy as np
 
 from bneat.evolution.guided.evidence import Evidence
-from bneat.genome import IDENTITY, Genome
+from bneat.genome import Genome, layered_genome
 
-S = dict(rows=6, fan=8)
-_SIGMA = 0.02
+INITIAL_SIGMA = 0.02
+_MOST_INPUTS = 100
 
 
-def sparse_genome(evidence: Evidence, n_outputs: int, cap: int, rank: float, activation: int, rng: np.random.Generator) -> Genome:
-    """A linear model at `rank` 0, and up to rank 1 a wider hidden layer. Inputs are drawn by their relevance."""
+def layered_founder(evidence: Evidence, n_outputs: int, widths: list[int], activation: int, rng: np.random.Generator) -> Genome:
+    """A dense network on the inputs, or on the 100 that covary most with the targets."""
     n_inputs = evidence.rows.x.shape[1]
-    outputs = np.arange(n_outputs)[1 if n_outputs == 2 else 0 :]
-    budget = min(cap, max(evidence.rows.n_rows // S["rows"], 30 + 5 * n_outputs)) - n_outputs
-    fan_in, fan_out = min(n_inputs, int(rng.integers(S["fan"], 2 * S["fan"]))), min(len(outputs), 4)
-    n_hidden = int(round(budget / (1 + fan_in + fan_out)) ** rank) if rank > 0.1 else 0
-    n_hidden = min(n_hidden, budget // (2 + fan_out), 100)
-    hidden = n_outputs + np.arange(n_hidden)
-    links = [(node, outputs[(index * fan_out + step) % len(outputs)]) for index, node in enumerate(hidden) for step in range(fan_out)]
-    first_layer = hidden if n_hidden else outputs
-    count = min(n_inputs, 4 * fan_in, (budget - n_hidden - len(links)) // len(first_layer))
-    relevance = _relevance(evidence, n_outputs)
-    for target in first_layer:
-        links += [(-1 - column, target) for column in rng.choice(n_inputs, count, replace=False, p=relevance)]
-    nodes = np.arange(n_outputs + n_hidden)
-    targets = np.array([target for _, target in links], int)
-    spread = np.where(targets < n_outputs, 0.3, 1.0) / np.sqrt(np.bincount(targets)[targets])
-    mu = np.concatenate([(nodes >= n_outputs) * rng.normal(0, 0.3, len(nodes)), rng.normal(0, spread)])
-    activations = np.where(nodes < n_outputs, IDENTITY, activation)
-    return Genome.of(n_inputs, n_outputs, nodes, activations, links, mu, np.full(len(mu), _SIGMA), evidence.initial_noise)
+    columns = np.arange(n_inputs) if n_inputs <= _MOST_INPUTS else np.argsort(-_relevance(evidence, n_outputs))[:_MOST_INPUTS]
+    sizes = [len(columns), *widths, n_outputs]
+    layers = [(rng.normal(0, before**-0.5, (after, before)), np.zeros(after)) for before, after in zip(sizes, sizes[1:])]
+    _, _, nodes, activations, links, mu, sigma, _ = layered_genome(layers, INITIAL_SIGMA, activation)
+    from_input = links[:, 0] < 0
+    links[from_input, 0] = -1 - columns[-1 - links[from_input, 0]]
+    genome = Genome.of(n_inputs, n_outputs, nodes, activations, links, mu, sigma, evidence.initial_noise)
+    # Only the difference of two logits matters, so the first needs no links.
+    return genome.keeping(np.ones(len(nodes), bool), (genome.links[:, 1] != 0) | (n_outputs != 2))
 
 
 def _relevance(evidence: Evidence, n_outputs: int) -> np.ndarray:
-    """Chances by each input's covariance with the targets, with a share for all."""
-    x, y, present, _ = evidence.rows.blocks(0, 32)
+    x, y, present, _ = evidence.rows.blocks(0, 64)
     targets = (y[..., None] == np.arange(n_outputs) if n_outputs > 1 else y[..., None]) * present[..., None]
-    strength = np.square((x @ targets).sum(axis=0), dtype=float).sum(axis=1)
-    strength += 0.2 * strength.mean() + 1e-12
-    return strength / strength.sum()
+    return np.square((x @ targets).sum(axis=0), dtype=float).sum(axis=1)

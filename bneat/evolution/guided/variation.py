@@ -7,7 +7,7 @@ from bneat.evolution.guided.surgery import Surgery
 from bneat.genome import Genome
 from bneat.settings.guided import GuidedSettings
 
-V = dict(unit=0.5, drop=0.15, frac=0.12, prune=0.7, thr=3.0, noise=0.5, mu=3, per=2)
+V = dict(unit=0.5, drop=0.15, frac=0.12, prune=0.0, thr=3.0, noise=0.5, mu=3, per=2, gate=1.0)
 MOST_NEW_UNITS = 8
 
 
@@ -41,7 +41,7 @@ def vary(probe: Probe, settings: GuidedSettings, cap: int, first_key: int, rng: 
         if surgery.n_elements + size <= cap:
             targets = best_targets[:, index]
             surgery.add_unit(index, key, targets[unit_gains[targets, index] > 0])
-    _grow_links(surgery, gains[:, :n_known], min(n_links, cap - surgery.n_elements), V["per"])
+    _grow_links(surgery, (gains * (probe.gains > V["gate"] * np.log(gains.size)))[:, :n_known], min(n_links, cap - surgery.n_elements), V["per"])
     return surgery.genome()
 
 

@@ -35,5 +35,12 @@ METHODS = {
 }
 
 
-def load_method(name: str) -> Callable[["TrainingData", dict[str, Any], "np.random.Generator"], "Fitted"]:
-    return getattr(import_module(METHODS[name].path), name)
+def module_of(name: str, settings: dict[str, Any]) -> str:
+    """Appendix C's procedures have a module of their own, so that edits to them rerun nothing else."""
+    return f"{__name__}.appendix" if "procedure" in settings else METHODS[name].path
+
+
+def load_method(
+    name: str, settings: dict[str, Any] | None = None
+) -> Callable[["TrainingData", dict[str, Any], "np.random.Generator"], "Fitted"]:
+    return getattr(import_module(module_of(name, settings or {})), name)
