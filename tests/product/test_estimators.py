@@ -29,7 +29,7 @@ PRESETS = ["guided", "thesis"]
 
 @pytest.mark.parametrize("kind", BOTH)
 def test_scikit_learns_own_checks_pass(kind):
-    check_estimator(kind(**TINY | {"n_generations": 1}), on_skip=None)
+    check_estimator(kind(**TINY | {"n_generations": 1, "training_steps": 100}), on_skip=None)
 
 
 def test_importing_the_package_is_cheap_and_the_core_needs_no_study_package():
