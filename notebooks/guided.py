@@ -34,7 +34,7 @@ page.figure(
     "headline",
     plots.accuracy_against_size(
         runs,
-        ["bneat_guided", "bneat", "dense_pruned", "mlp", "bmlp"],
+        ["bneat_guided", "bneat", "dense_pruned", "mlp"],
         ["spambase", "mnist", "mnist5", "mnist_full"],
     ),
     "Accuracy against size. Up and to the left is better. Points are means over the seeds, and bars 95% "
@@ -42,14 +42,18 @@ page.figure(
 )
 page.table(
     "guided_aims",
-    aims.aims_table(page.rulebook["aims"], runs),
+    aims.aims_table([*page.rulebook["aims"], aims.TIME_AIM], runs),
     "What the guided preset set out to reach. An aim is met or missed by the mean over the seeds, with no "
     "test "
-    "of significance. The peers are Linear, Boosting, Forest and the MLP.",
+    "of significance. The peers are Linear, Boosting, Forest and the MLP. "
+    "One more aim, that a regressor's spread grows away from its training data, is not measured here.",
 )
 
 # %% [markdown]
 # ## Beside the other methods
+#
+# All share the same test rows. B-NEAT and the MLP keep a fifth of the training rows for validation, and the
+# others may use those rows as they see fit.
 
 # %%
 methods = ["bneat_guided", "dense_pruned", "bneat", "mlp", "linear", "boosting", "forest"]
@@ -106,8 +110,8 @@ page.claims(
 shown = ["bneat_guided", "bneat", "bmlp", "mlp", "linear", "boosting", "forest"]
 page.figure(
     "guided_label_noise",
-    plots.against_noise(runs, shown),
-    "Test accuracy against wrong labels. Lines are means, and bands one standard deviation each way.",
+    plots.against_noise(runs, shown, band=False),
+    "Test accuracy against wrong labels. Lines are means over the seeds.",
 )
 page.table(
     "guided_accuracy_change",
@@ -168,6 +172,11 @@ page.table(
     "ablations_noisy",
     tables.means_by_row(runs, ablated("accuracy", label_noise=0.3)),
     "Change in test accuracy with 30% wrong labels, in points.",
+)
+page.table(
+    "ablations_seconds",
+    tables.means_by_row(runs, ablated("seconds")),
+    "Change in CPU seconds without each idea.",
 )
 page.claims("every_idea_helps")
 

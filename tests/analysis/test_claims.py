@@ -7,7 +7,7 @@ import yaml
 from made_up import rows, runs_of
 
 from bneat.study.analysis import fingerprints, measures
-from bneat.study.analysis.aims import aims_table
+from bneat.study.analysis.aims import TIME_AIM, aims_table
 from bneat.study.analysis.claims import NOT_RUN, judge
 from bneat.study.analysis.collection import with_published
 from bneat.study.analysis.rulebook import read_rulebook
@@ -135,6 +135,13 @@ def test_aims_are_met_or_missed_against_the_best_peer_and_the_worst_seed():
     table = aims_table(aims, runs).data
     assert table["outcome"].tolist() == ["missed", "not run", "met", "not run", "missed"]
     assert table["measured"].dropna().tolist() == pytest.approx([-0.02, 0.75, 0.9])
+
+
+def test_the_time_aim_counts_only_the_methods_that_the_target_adds():
+    runs = runs_of(
+        *(rows(method, [1500, 1500], metric="seconds") for method in ("bneat_guided", "forest", "mlp"))
+    )
+    assert aims_table([TIME_AIM], runs).data[["measured", "outcome"]].values.tolist() == [[50, "met"]]
 
 
 @pytest.mark.parametrize(

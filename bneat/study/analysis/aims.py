@@ -7,11 +7,18 @@ import pandas as pd
 
 from bneat.study.analysis.claims import measured
 from bneat.study.analysis.names import dataset_label, method_label, metric_style, number
-from bneat.study.analysis.runs import Runs, paired
+from bneat.study.analysis.runs import Runs, of, paired
 from bneat.study.analysis.table import Cell, Table
 
 METHOD = "bneat_guided"
 MET, MISSED, NOT_RUN = "met", "missed", "not run"
+CORES = 2
+TIME_AIM = {
+    "aim": "Minutes of fitting that the target adds, on two cores",
+    "metric": "minutes",
+    "total_of": [METHOD, "dense_pruned", "boosting", "forest"],
+    "at_most": {"all": 60},
+}
 FIELDS = ["aim", "dataset", "metric", "at_least", "at_most", "measured", "best_peer", "outcome"]
 
 
@@ -22,6 +29,7 @@ def aims_table(aims: list[dict[str, Any]], runs: Runs) -> Table:
         title = aim["aim"] + (" (%)" if metric_style(metric).percent else "")
         title += " (worst seed)" if aim.get("worst") else ""
         sign = "+" if {"best_of", "change_from"} & aim.keys() else ""
+        more_digits = 0 if aim.get("worst") else 1  # so that a near miss does not look like the bound
         for dataset in floors | ceilings:
             low, high = floors.get(dataset, -math.inf), ceilings.get(dataset, math.inf)
             value, peer = _measure(aim, runs, dataset)
@@ -46,7 +54,7 @@ def aims_table(aims: list[dict[str, Any]], runs: Runs) -> Table:
                     Cell(title),
                     Cell(dataset_label(dataset)),
                     Cell(", ".join(bounds)),
-                    Cell(number(value, metric, sign), f"({method_label(peer)})" if peer else ""),
+                    Cell(number(value, metric, sign, more_digits), f"({method_label(peer)})" if peer else ""),
                     Cell(outcome, mark=outcome.replace(" ", "-")),
                 ]
             )
@@ -61,6 +69,9 @@ def aims_table(aims: list[dict[str, Any]], runs: Runs) -> Table:
 
 def _measure(aim: dict[str, Any], runs: Runs, dataset: str) -> tuple[float, str]:
     """The figure that the aim bounds, and the peer that it is measured against, if any."""
+    if "total_of" in aim:
+        seconds = runs.frame["seconds"][runs.frame["method"].isin(aim["total_of"])]
+        return seconds.sum() / 60 / CORES if runs.datasets([of(METHOD, "seconds")]) else math.nan, ""
     ours = runs.values(dataset, measured(aim, METHOD))
     if not ours:
         return math.nan, ""

@@ -22,6 +22,7 @@ from bneat.study.analysis.statistics import Estimate, holm
 
 HOLDS, FAILS, UNCLEAR = "holds", "fails", "unclear"
 SUPPORTS, CONTRADICTS, UNDECIDED, NOT_RUN = "supports", "contradicts", "undecided", "not run"
+MOST_MEANS = 30  # more would make a summary unreadable; the table behind it has them all
 MIRRORS = {"lower": "higher", "lower_by": "higher_by", "not_higher": "not_lower"}
 
 
@@ -49,7 +50,7 @@ class Verdict:
     def evidence(self) -> str:
         """The summary and every comparison behind it, as one text."""
         details = [f"{c.pair}, {c.case}: {c.shown} ({c.outcome})" for c in self.comparisons if c.differences]
-        return " ".join(filter(None, [self.summary, self.rule, "; ".join(details)]))
+        return " ".join(filter(None, [*self.summary.splitlines(), self.rule, "; ".join(details)]))
 
 
 def judge(rulebook: dict[str, Any], runs: Runs, ids: tuple[str, ...] = ()) -> dict[str, Verdict]:
@@ -140,13 +141,19 @@ def _tested(claim: Claim, runs: Runs, alpha: float, min_seeds: int) -> Verdict:
         verdicts.append(
             HOLDS if outcomes.count(SUPPORTS) >= needs else FAILS if possible < needs else UNCLEAR
         )
-        summaries.append(f"{pair[0].pair}: {_tally(claim, pair)}.")
+        summaries.append(f"{pair[0].pair}: {_tally(claim, pair, with_means=len(comparisons) <= MOST_MEANS)}.")
     if not any(comparison.differences for comparison in comparisons):
         summaries = ["This study lacks the runs that would test it."]
     elif all(len(comparison.differences) < min_seeds for comparison in comparisons):
         summaries.append(f"A verdict needs {min_seeds} seeds.")
     verdict = _any(verdicts) if claim.get("pairs") == "any" else _all(verdicts)
-    return Verdict(claim, verdict, " ".join(summaries), rule_text(claim, needs), comparisons)
+    return Verdict(
+        claim,
+        verdict,
+        ("\n" if len(by_pair) > 1 else " ").join(summaries),
+        rule_text(claim, needs),
+        comparisons,
+    )
 
 
 def _pairs(claim: Claim, runs: Runs) -> list[tuple[Side, Side]]:
@@ -202,13 +209,13 @@ def _p_values(claim: Claim, comparison: Comparison) -> tuple[float, float]:
     return result.p_above(above), result.p_below(below)
 
 
-def _tally(claim: Claim, pair: list[Comparison]) -> str:
-    """One pair's outcomes, with the mean on each data set."""
+def _tally(claim: Claim, pair: list[Comparison], with_means: bool) -> str:
+    """One pair's outcome on each data set."""
     words = {SUPPORTS: "supported", CONTRADICTS: "contradicted", UNDECIDED: "undecided", NOT_RUN: "not run"}
     if len(pair) == 1 and pair[0].differences:
         return f"{pair[0].shown}, {words[pair[0].outcome]}"
     cases = defaultdict(list)
     for c in pair:
-        mean = f" ({difference_text(claim, c.estimate.mean)})" if c.differences else ""
+        mean = f" ({difference_text(claim, c.estimate.mean)})" if c.differences and with_means else ""
         cases[c.outcome].append(c.case + mean)
     return "; ".join(f"{word} on {', '.join(cases[key])}" for key, word in words.items() if cases[key])

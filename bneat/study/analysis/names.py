@@ -69,6 +69,7 @@ METRICS = {
     "n_parameters": Metric("parameters", 0),
     "n_layers": Metric("layers", 1),
     "seconds": Metric("CPU seconds", 1),
+    "minutes": Metric("minutes", 0),
     "evaluations": Metric("topologies trained", 0),
     "pattern_updates": Metric("weight updates", 0),
     "work": Metric("work", 0),
@@ -90,13 +91,14 @@ def axis_label(metric: str) -> str:
     return style.name[0].upper() + style.name[1:] + (" (%)" if style.percent else "")
 
 
-def number(value: float, metric: str, sign: str = "") -> str:
+def number(value: float, metric: str, sign: str = "", more_digits: int = 0) -> str:
     """A value as tables show it: rates in percent, and a true minus sign."""
     if not math.isfinite(value):
         return "–"
     style = metric_style(metric)
-    shown = round(value * (100 if style.percent else 1), style.digits) + 0.0  # never "−0.0"
-    return f"{shown:{sign},.{style.digits}f}".replace("-", "−")
+    digits = style.digits + more_digits
+    shown = round(value * (100 if style.percent else 1), digits) + 0.0  # never "−0.0"
+    return f"{shown:{sign},.{digits}f}".replace("-", "−")
 
 
 def dataset_label(dataset: str) -> str:

@@ -69,7 +69,7 @@ def _check(study: Study, standard: Study) -> None:
     if not stamp or stamp[1] != fingerprints.of_report(notebooks):
         raise Refusal(
             "the report is stale: the runs, the claims or the analysis have changed since. Run the study "
-            "again."
+            "again (with `--forcerun collect`, if Snakemake finds nothing to do)."
         )
 
 

@@ -17,7 +17,11 @@ NOISE_LABELS = {
 
 
 def against_noise(
-    runs: Runs, names: list[str], metrics: tuple[str, ...] = ("accuracy",), noise: str = "label_noise"
+    runs: Runs,
+    names: list[str],
+    metrics: tuple[str, ...] = ("accuracy",),
+    noise: str = "label_noise",
+    band: bool = True,
 ) -> Figure | None:
     """Mean and standard deviation over the seeds: a panel per data set and metric."""
     if not (datasets := _noisy_datasets(runs, names, noise)):
@@ -34,7 +38,7 @@ def against_noise(
     for metric, row in zip(metrics, cells, strict=True):
         for dataset, axis in zip(datasets, row, strict=True):
             for name, look in zip(names, styles(names), strict=True):
-                _draw(axis, runs, dataset, of(name, metric), noise, look, method_label(name))
+                _draw(axis, runs, dataset, of(name, metric), noise, look, method_label(name), band)
             axis.set_title(title(dataset))
             if len(metrics) > 1 and (axis is row[0] or len(datasets) > 5):
                 axis.set_ylabel(axis_label(metric))
@@ -78,7 +82,7 @@ def _draw(
     noise: str,
     look: dict[str, Any],
     label: str,
-    band: bool = True,
+    band: bool,
 ) -> None:
     levels = runs.levels(dataset, quantity, noise)
     by_level = [runs.values(dataset, quantity.where(**{noise: level})) for level in levels]

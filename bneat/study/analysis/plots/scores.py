@@ -114,10 +114,12 @@ def accuracy_against_size(runs: Runs, methods: list[str], datasets: list[str]) -
                 size_then, 100 * accuracy_then, **HOLLOW, marker="o", markersize=7, color=colour, label=label
             )
         elif math.isfinite(accuracy_then):
-            label = "As published, size not given"
+            label = "Published, without a size"
             axis.axhline(100 * accuracy_then, color=colour, linestyle=":", linewidth=1, label=label)
         if (boosting := runs.estimate(dataset, of("boosting", "accuracy"))).n:
             axis.axhline(100 * boosting.mean, color=GREY, linestyle="--", linewidth=1, label="Boosting")
-        axis.margins(0.12)
+        axis.margins(y=0.08)
+        axis.set_ylim(top=min(axis.get_ylim()[1], 100.3))
+        axis.set_xlim(axis.dataLim.x0 / 1.8, axis.dataLim.x1 * 1.8)
         log_x(axis)
     return finish(figure, "Size (nodes + connections)", "Test accuracy (%)")

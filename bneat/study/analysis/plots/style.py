@@ -52,6 +52,7 @@ SETTINGS: dict[Any, Any] = {
     "ytick.labelsize": 8,
     "lines.linewidth": 1.4,
     "lines.markersize": 4,
+    "figure.constrained_layout.hspace": 0.06,
     "legend.frameon": False,
     "pdf.fonttype": 42,
 }
@@ -132,7 +133,7 @@ def finish(figure: Figure, x_label: str = "", y_label: str = "") -> Figure:
         centre = ((columns - 0.45) / columns, 0.56 / rows)
         figure.legend(entries.values(), entries, loc="center", bbox_to_anchor=centre)
     elif entries:
-        fits = int(figure.get_figwidth() / (0.55 + 0.065 * max(map(len, entries))))
+        fits = int(figure.get_figwidth() / (0.55 + 0.07 * sum(map(len, entries)) / len(entries)))
         per_row = math.ceil(len(entries) / math.ceil(len(entries) / max(fits, 1)))
         figure.legend(entries.values(), entries, loc="outside upper center", ncols=per_row)
     return figure
