@@ -13,7 +13,7 @@
 # gradients say where to grow and what to prune (`docs/guided.md`). One set of defaults serves every data
 # set, and only the cap on size differs. The trials that suggested its ideas used these same data sets,
 # which favours it here. *Boosting* and *Forest* are scikit-learn's. *Dense, pruned* is the control that
-# matters: a dense Bayesian network, trained and gradually pruned to the same cap with as much compute.
+# matters: a dense Bayesian network, trained and gradually pruned to the same size with as much compute.
 
 # %%
 from bneat.study.analysis import aims, plots, tables
@@ -38,7 +38,7 @@ page.figure(
         ["spambase", "mnist", "mnist5", "mnist_full"],
     ),
     "Accuracy against size. Up and to the left is better. Points are means over the seeds, and bars 95% "
-    "intervals.",
+    "intervals. B-NEAT is the thesis's method, and Guided our extension of it.",
 )
 page.table(
     "guided_aims",
@@ -65,7 +65,12 @@ page.table(
     "guided_coverage", tables.means(runs, each(methods, "coverage")), "Test rows inside the 90% interval (%)."
 )
 page.table("guided_size", tables.means(runs, each(methods[:4], "n_elements")), "Elements.")
-page.table("guided_seconds", tables.means(runs, each(methods, "seconds")), "CPU seconds of one fit.")
+page.table(
+    "guided_seconds",
+    tables.means(runs, each(methods, "seconds")),
+    "CPU seconds of one fit. The pruned network's include a guided fit, which sets its size and its "
+    "budget of work.",
+)
 page.network("guided_network", "A network of the guided preset.", prefer="titanic")
 
 # %% [markdown]
@@ -83,13 +88,16 @@ columns = {
     "NLL": lead("nll"),
     "RMSE": lead("rmse"),
     "Elements": lead("n_elements"),
-    "CPU seconds": lead("seconds"),
 }
 page.table(
     "guided_against_pruning",
     tables.means(runs, columns),
     "Guided less the pruned dense network, on the same splits. Higher accuracy, and lower everything "
     "else, favours evolution.",
+)
+work = each(["bneat_guided", "dense_pruned"], "work")
+page.table(
+    "guided_work", tables.means(runs, work), "The work that each spent, by the training kernel's own count."
 )
 page.figure(
     "guided_fronts",

@@ -1,11 +1,11 @@
 import jupytext
 import pytest
+from made_up import record
 
 from bneat.study.analysis import fingerprints, page
 from bneat.study.analysis.collect import compact
 from bneat.study.grid import TARGETS, Run
 from bneat.study.records import DIGESTS
-from made_up import record
 
 
 def run_in_process(target, monkeypatch, **parameters):

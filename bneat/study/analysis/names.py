@@ -95,6 +95,8 @@ def number(value: float, metric: str, sign: str = "", more_digits: int = 0) -> s
     """A value as tables show it: rates in percent, and a true minus sign."""
     if not math.isfinite(value):
         return "–"
+    if abs(value) >= 1e7:
+        return f"{value:{sign}.2e}".replace("-", "−")
     style = metric_style(metric)
     digits = style.digits + more_digits
     shown = round(value * (100 if style.percent else 1), digits) + 0.0  # never "−0.0"

@@ -37,6 +37,7 @@ def run_notebook(target: str, results: Path, output: Path) -> None:
                 language="python",
                 progress_bar=False,
                 start_timeout=300,
+                shutdown_kernel="immediate",
                 config=_transport(scratch),
             )
         except papermill.PapermillExecutionError as error:
@@ -49,7 +50,7 @@ def _own_kernel(folder: Path) -> dict[str, str]:
     """The environment that makes this interpreter the kernel."""
     launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     specification = {
-        "argv": [*launch, "--HistoryManager.enabled=False"],
+        "argv": [*launch, "--HistoryManager.enabled=False", "--log-level=CRITICAL"],
         "display_name": KERNEL,
         "language": "python",
     }
