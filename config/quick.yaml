@@ -19,7 +19,7 @@ grid:
   ablated_noisy: []
 
 neat: {n_generations: 3, pop_size: 12, n_species: 2, n_samples: 10, epochs_fine_tuning: 20}
-guided: {n_generations: 3}
+guided: {n_generations: 3, pop_size: 6, training_steps: 20}
 mlp: {layers: [1], units: [5], restarts: 1, bayesian_restarts: 1, epochs: 20, learning_rate: 0.05}
 ga: {population: 4, steps: 2, epochs: 10, restarts: 1}
 peers: {trees: 10}
