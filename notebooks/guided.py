@@ -102,7 +102,8 @@ page.table(
 page.figure(
     "guided_fronts",
     plots.fronts(page.curves, ["bneat_guided", "dense_pruned"]),
-    "Fronts of size against validation NLL. Each line is one seed's lowest NLL up to that size.",
+    "Fronts of size against validation NLL. Each line is one seed's lowest NLL up to that size. A "
+    "regressor's is of the standardised target.",
 )
 page.claims(
     "evolution_beats_pruning",

@@ -91,7 +91,7 @@ def accuracy_against_size(runs: Runs, methods: list[str], datasets: list[str]) -
             size, accuracy = (runs.estimate(dataset, of(method, key)) for key in ("n_elements", "accuracy"))
             if not (size.n and accuracy.n):
                 continue
-            ends = [min(100 * (accuracy.mean + side * accuracy.half_width), 100) for side in (-1, 1)]
+            ends = 100 * np.clip([accuracy.mean + side * accuracy.half_width for side in (-1, 1)], 0, 1)
             axis.plot([size.mean] * 2, ends, color=look["color"], linewidth=1, alpha=0.6)
             axis.plot(
                 size.mean,

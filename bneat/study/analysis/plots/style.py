@@ -87,7 +87,7 @@ def grid(rows: int, columns: int, height: float = 2.15, **shared: Any) -> tuple[
     axes = figure.subplots(rows, columns, squeeze=False, **shared)
     for axis in axes.flat:
         for ticks in (axis.xaxis, axis.yaxis):
-            ticks.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            ticks.set_major_locator(MaxNLocator(6 if ticks is axis.yaxis else 5, steps=[1, 2, 5, 10]))
     return figure, axes
 
 
@@ -158,6 +158,10 @@ def render(figure: Figure) -> tuple[bytes, bytes]:
     pixels, png, pdf = io.BytesIO(), io.BytesIO(), io.BytesIO()
     figure.savefig(pixels, format="rgba", dpi=DPI)
     image = Image.frombytes("RGBA", figure.canvas.get_width_height(), pixels.getvalue())
-    image.convert("RGB").save(png, "png", dpi=(DPI, DPI))
+    # A palette takes a third of the bytes, and the published results hold each figure twice.
+    # `kmeans` is how many pixels may still move when refining stops: one pass keeps flat colours true.
+    image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=10**8).save(
+        png, "png", dpi=(DPI, DPI)
+    )
     figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return png.getvalue(), pdf.getvalue()
