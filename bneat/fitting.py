@@ -26,7 +26,8 @@ from bneat.workers import OutOfTimeError, Workers
 
 PREDICTION_SAMPLES = 128
 _MOST_RESIDUAL_ROWS = 5000
-_SEARCH_SHARE, _TRAINING_SHARE = 0.8, 0.96  # of the time left after preparing, when each stage must end
+# When each stage must end: the pilot as a share of the time limit, the rest of what it leaves.
+_PILOT_SHARE, _SEARCH_SHARES, _TRAINING_SHARE = 0.25, {Settings: 0.8, GuidedSettings: 0.92}, 0.97
 _SECONDS_BETWEEN_SAVES = 1.0
 
 Report = Callable[[dict[str, float]], None]
@@ -49,7 +50,15 @@ class Prepared(NamedTuple):
     target: Scaling
 
     @classmethod
-    def of(cls, x: np.ndarray, y: np.ndarray, n_classes: int, settings: Settings | GuidedSettings, seed: int, workers: Workers) -> "Prepared":
+    def of(
+        cls,
+        x: np.ndarray,
+        y: np.ndarray,
+        n_classes: int,
+        settings: Settings | GuidedSettings,
+        seed: int,
+        workers: Workers,
+    ) -> "Prepared":
         rng = np.random.default_rng([seed, 0])
         if isinstance(settings, GuidedSettings):
             scaling, share = Scaling.robust(x, settings.uses("transform")), settings.validation_share
@@ -64,7 +73,13 @@ class Prepared(NamedTuple):
         data = TrainingData(z[:cut], scaled_y[:cut], z[held], scaled_y[held], n_classes)
         support = Support.of(z, rng)
         if isinstance(settings, GuidedSettings):
-            return cls(data, GuidedOperators.of(data, (z, scaled_y), settings, rng, workers), scaling, support, target)
+            return cls(
+                data,
+                GuidedOperators.of(data, (z, scaled_y), settings, rng, workers),
+                scaling,
+                support,
+                target,
+            )
         return cls(data, ThesisOperators.of(data, settings), scaling, support, target)
 
     def predictor(self, genome: Genome, seed: int, n_samples: int = PREDICTION_SAMPLES) -> Predictor:
@@ -77,7 +92,9 @@ class Prepared(NamedTuple):
             numbers |= {"noise_variance": math.exp(2 * genome.noise), "drift": 1 / genome.n_inputs}
         if likelihood == SQUARED_ERROR:
             x, y = self.data.x_validation[:_MOST_RESIDUAL_ROWS], self.data.y_validation[:_MOST_RESIDUAL_ROWS]
-            means = np.concatenate([each[:, 0].mean(axis=1) for each in sample_in_chunks(genome, x, table, False)])
+            means = np.concatenate(
+                [each[:, 0].mean(axis=1) for each in sample_in_chunks(genome, x, table, False)]
+            )
             numbers["noise_variance"] = float(np.mean((means - y) ** 2))
         if not self.data.n_classes:
             unit, centre, _, _, scale = (float(each[0]) for each in self.target)
@@ -101,7 +118,7 @@ def fit_network(
 
     Without `rng` the seed is the checkpoint's, or else a fresh one. Ctrl-C returns the best so far.
     """
-    started = time.monotonic()
+    started, limit = time.monotonic(), math.inf if time_limit is None else time_limit
     _check(x, y, n_classes)
     store = None if checkpoint is None else Checkpoint(checkpoint, x, y, settings)
     given = None if rng is None else int(rng.integers(2**62))
@@ -110,24 +127,32 @@ def fit_network(
     n_jobs = settings.n_threads if n_jobs is None else n_jobs
     # One BLAS thread: the matrices are small, and sums must not depend on how many threads share them.
     with ThreadpoolController().limit(limits=1, user_api="blas"), Workers(n_jobs) as workers:
-        workers.deadline = started + 0.25 * (math.inf if time_limit is None else time_limit)
+        workers.deadline = started + _PILOT_SHARE * limit
         prepared = Prepared.of(x, y, n_classes, settings, seed, workers)
         operators, now = prepared.operators, time.monotonic()
-        time_left = math.inf if time_limit is None else started + time_limit - now
-        workers.deadline = now + _SEARCH_SHARE * time_left
+        time_left = started + limit - now
+        workers.deadline = now + _SEARCH_SHARES[type(settings)] * time_left
         state = _search(operators, state, seed, workers, store, report)
         workers.deadline = now + _TRAINING_SHARE * time_left
         champions = state.champions() if state else [operators.first_genome(np.random.default_rng(seed))]
+        genome, history, front = champions[0], state.history if state else [], state.front if state else []
         try:
-            champions = operators.finish(champions, seed, workers)
+            genome = operators.finish(champions, seed, workers)[0]
+            if front and isinstance(operators, GuidedOperators):
+                front = operators.with_smaller(front, champions[0], seed, workers)
         except KeyboardInterrupt:
             workers.interrupted = True
-        predictor = prepared.predictor(_or_constant(champions[0], prepared.data), seed)
-    return Fit(predictor, state.history if state else [], state.front if state else [], workers.interrupted)
+        predictor = prepared.predictor(_or_constant(genome, prepared.data), seed)
+    return Fit(predictor, history, front, workers.interrupted)
 
 
 def _search(
-    operators: Operators, state: State | None, seed: int, workers: Workers, store: Checkpoint | None, report: Report | None
+    operators: Operators,
+    state: State | None,
+    seed: int,
+    workers: Workers,
+    store: Checkpoint | None,
+    report: Report | None,
 ) -> State | None:
     """The last whole generation when the budget or the time is spent, or at Ctrl-C."""
     saved_at = time.monotonic()
@@ -152,12 +177,18 @@ def _or_constant(genome: Genome, data: TrainingData) -> Genome:
     if any(np.ptp(x, axis=0).any() for x in (np.vstack([data.x_fit[:100], data.x_validation]), data.x_fit)):
         return genome
     outputs, y = np.arange(data.n_outputs), np.concatenate([data.y_fit, data.y_validation])
-    mu = np.log(np.maximum(np.bincount(y, minlength=data.n_classes), 1e-9) / len(y)) if data.n_classes else [y.mean()]
+    mu = (
+        np.log(np.maximum(np.bincount(y, minlength=data.n_classes), 1e-9) / len(y))
+        if data.n_classes
+        else [y.mean()]
+    )
     noise = -30.0 if data.n_classes else math.log(y.std() + 1e-9)
     return Genome.of(genome.n_inputs, len(outputs), outputs, 0 * outputs, [], mu, 0.0 * outputs, noise)
 
 
-def _split(y: np.ndarray, n_classes: int, share: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _split(
+    y: np.ndarray, n_classes: int, share: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """Shuffled fit and validation rows. Each class is split alike and keeps a row to fit."""
     order = rng.permutation(len(y))
     groups = y[order] if n_classes else np.zeros(len(y))

@@ -32,7 +32,9 @@ grid:
   judged_label_noise: 0.4 # the highest level at which variants run
   control_label_noise: 0.3 # the one level besides 0 at which dense_pruned and the ablations run
   attribute_noise: [0.25, 0.5, 1]
-  ablations: [] # ideas that bneat_guided also runs without, as the variants no_<idea>
+  # Ideas that bneat_guided also runs without, as the variants no_<idea>.
+  ablations: [inheritance, racing, learned_prior, gradient_growth, posterior_pruning, activation_gene,
+    transform, label_noise, jitter, tempering, calibration]
   ablated: [breast_cancer, spambase, mnist, concrete]
   ablated_noisy: [breast_cancer]
   extra_methods: [] # join Experiments II and III

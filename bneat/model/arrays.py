@@ -12,7 +12,8 @@ def checked_array(fields: dict[str, Any], name: str, *shape: int | None) -> np.n
     except (KeyError, TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name!r} is missing or does not hold numbers") from error
     fits = array.ndim == len(shape) and all(
-        found == wanted or (wanted is None and found > 0) for found, wanted in zip(array.shape, shape, strict=True)
+        found == wanted or (wanted is None and found > 0)
+        for found, wanted in zip(array.shape, shape, strict=True)
     )
     if not fits or not np.isfinite(array).all():
         raise ValueError(f"{name!r} has the wrong shape or a value that is not finite")

@@ -51,14 +51,19 @@ class Predictor:
     def moments(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A regressor's predictive mean and standard deviation, in the target's units."""
         mean, epistemic = self._scaled_moments(x)
-        return self.target_mean + self.target_scale * mean, self.target_scale * np.sqrt(self.noise_variance + epistemic)
+        return self.target_mean + self.target_scale * mean, self.target_scale * np.sqrt(
+            self.noise_variance + epistemic
+        )
 
     def uncertainty(self, x: np.ndarray) -> Uncertainty:
         if not self.n_classes:
             epistemic = self._scaled_moments(x)[1] * np.square(self.target_scale)
             aleatoric = np.full(len(x), self.noise_variance * np.square(self.target_scale))
             return Uncertainty(aleatoric + epistemic, aleatoric, epistemic)
-        parts = [(entr(each.mean(axis=2)).sum(axis=1), entr(each).mean(axis=2).sum(axis=1)) for each in self.samples(x)]
+        parts = [
+            (entr(each.mean(axis=2)).sum(axis=1), entr(each).mean(axis=2).sum(axis=1))
+            for each in self.samples(x)
+        ]
         total, expected = np.concatenate(parts, axis=1)
         aleatoric = np.minimum(expected, total)  # they differ by rounding alone when samples agree
         return Uncertainty(total, aleatoric, total - aleatoric)
@@ -74,7 +79,9 @@ class Predictor:
 
     def _scaled(self, x: np.ndarray) -> np.ndarray:
         if x.ndim != 2 or x.shape[1] != self.genome.n_inputs:
-            raise ValueError(f"expected rows of {self.genome.n_inputs} inputs, got an array of shape {x.shape}")
+            raise ValueError(
+                f"expected rows of {self.genome.n_inputs} inputs, got an array of shape {x.shape}"
+            )
         if not np.isfinite(x).all():
             raise ValueError("the inputs hold a missing or infinite value")
         return self.scaling.apply(x)
@@ -99,4 +106,11 @@ class Predictor:
             raise ValueError("'random_label_share' is out of range")
         if min(numbers["noise_variance"], numbers["drift"], numbers["target_scale"]) < 0:
             raise ValueError("a variance or scale is negative")
-        return cls(genome, n_classes, scaling, support, checked_array(fields, "table", len(genome.nodes), None), **numbers)
+        return cls(
+            genome,
+            n_classes,
+            scaling,
+            support,
+            checked_array(fields, "table", len(genome.nodes), None),
+            **numbers,
+        )

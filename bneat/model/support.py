@@ -31,7 +31,9 @@ class Support(NamedTuple):
         placing = sample[len(sample) // 3 :]
         distinct = np.array(list({row.tobytes(): row for row in placing}.values()))
         with warnings.catch_warnings(action="ignore"):  # an emptied cluster just keeps its centre
-            centres, _ = kmeans2(placing, distinct[: min(_MOST_CENTRES, len(placing) // 4 + 1)], 5, minit="matrix")
+            centres, _ = kmeans2(
+                placing, distinct[: min(_MOST_CENTRES, len(placing) // 4 + 1)], 5, minit="matrix"
+            )
         radius = np.quantile(cdist(sample, centres).min(axis=1), _TYPICAL_SHARE, method="higher")
         return cls(centres, float(radius), z.min(axis=0), z.max(axis=0))
 
@@ -54,4 +56,9 @@ class Support(NamedTuple):
     @classmethod
     def from_json(cls, fields: dict[str, Any], n_inputs: int) -> "Support":
         low, high = (checked_array(fields, name, n_inputs) for name in ("low", "high"))
-        return cls(checked_array(fields, "centres", None, n_inputs), float(checked_array(fields, "radius")), low, high)
+        return cls(
+            checked_array(fields, "centres", None, n_inputs),
+            float(checked_array(fields, "radius")),
+            low,
+            high,
+        )

@@ -19,6 +19,8 @@ def settings_for(preset: str, **overrides: Any) -> Settings | GuidedSettings:
     known = [field.name for field in dataclasses.fields(PRESETS[preset])]
     for name in overrides:
         if name not in known:
-            hint = "".join(f"; did you mean {each!r}?" for each in difflib.get_close_matches(name, known, 1, 0.8))
+            hint = "".join(
+                f"; did you mean {each!r}?" for each in difflib.get_close_matches(name, known, 1, 0.8)
+            )
             raise ValueError(f"{name!r} is not a setting of the preset {preset!r}{hint}")
     return PRESETS[preset](**overrides)

@@ -5,15 +5,27 @@ from dataclasses import dataclass
 from bneat.settings.common import SearchSettings, bounded
 
 # The ideas that the study's ablations take away, one at a time. docs/guided.md describes them.
-IDEAS = ("inheritance", "racing", "learned_prior", "gradient_growth", "posterior_pruning", "activation_gene", "transform", "label_noise", "jitter", "calibration")
+IDEAS = (
+    "inheritance",
+    "racing",
+    "learned_prior",
+    "gradient_growth",
+    "posterior_pruning",
+    "activation_gene",
+    "transform",
+    "label_noise",
+    "jitter",
+    "tempering",
+    "calibration",
+)
 
 
 @dataclass(frozen=True)
 class GuidedSettings(SearchSettings):
-    n_generations: int = bounded(20, 1)
-    pop_size: int = bounded(12, 1)
+    n_generations: int = bounded(10, 1)
+    pop_size: int = bounded(10, 1)
     n_species: int = bounded(3, 1)
-    max_stagnation: int = bounded(15, 1)
+    max_stagnation: int = bounded(6, 1)
     elitism: int = bounded(1, 0)
     training_steps: int = bounded(1000, 1)  # per child, before it grows with the number of rows
     validation_share: float = bounded(0.1, 0, 0.5)

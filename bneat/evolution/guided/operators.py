@@ -1,79 +1,119 @@
 """The generation loop's operators for `guided`."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from bneat.evolution.guided.evidence import T, Evidence, annealed
-from bneat.evolution.guided.pilot import Pilot, fly_pilot, sharpened
+from bneat.evolution.guided.development import Course, connected, develop, signal_to_noise, thinned
+from bneat.evolution.guided.evidence import Evidence, annealed
+from bneat.evolution.guided.growth import MOST_NEW_UNITS, grown
+from bneat.evolution.guided.held_out import (
+    SHARPNESS_PRIOR,
+    SHARPNESSES,
+    extended_front,
+    sharpened,
+    summed_nll,
+)
+from bneat.evolution.guided.pilot import Pilot, fly_pilot
 from bneat.evolution.guided.probe import Probe
-from bneat.evolution.guided.start import layered_founder
-from bneat.evolution.guided.development import develop
-from bneat.evolution.guided.variation import MOST_NEW_UNITS, vary
+from bneat.evolution.guided.start import INITIAL_SIGMA, activations_for, layered_founder, widest_layer
 from bneat.evolution.loop import State
-from bneat.genome import HYPERBOLA, RELU, TANH, Genome
+from bneat.genome import Genome
 from bneat.learning import TrainingData
-from bneat.network import kernel
-from bneat.network.objective import Objective, Rows
+from bneat.network.objective import Objective
 from bneat.settings.guided import GuidedSettings
 from bneat.workers import Workers
 
-O = dict(acts=(RELU, TANH, HYPERBOLA, RELU), lin=1, nar=0.25, first=8, final=5, over=0.2, doubt=0.7, wide=2.0, flr=0.01, fkl=1.0, race=3, more=3, pow=0.5)
-_DEFAULT_CAP = 2000
+_DEFAULT_CAP, _DEFAULT_CAP_PER_OUTPUT = 2000, 20
+# Founders take these in turn: a width as a share of the widest, and a second layer's as a share of that.
+# The first are the likeliest to be good, for fits that run out of time. A width of 0 is a linear model.
+_SHAPES = (
+    (0.6, 0),
+    (0, 0),
+    (0.6, 0),
+    (0.6, 0.5),
+    (1, 0),
+    (0.4, 0),
+    (0.8, 0.5),
+    (1, 0.5),
+    (0.3, 0),
+    (0.4, 0.5),
+)
+FOUNDER_STEPS, _FURTHER_STEPS, _FINAL_STEPS = 8, 3, 5  # multiples of a child's steps
+_RATES = (0.003, 0.02)
+_DOUBTS = (0.1, 0.4)
+_DROP_CHANCE = 0.15  # that a child loses its weakest hidden node
+_HALVINGS = 4
+_MOST_VALIDATION_ROWS = 1500
+
+Scored = tuple[Genome, float]
 
 
 @dataclass(frozen=True)
 class GuidedOperators:
     settings: GuidedSettings
     n_outputs: int
-    search: Evidence  # on the rows to fit
-    final: Evidence  # on all rows
-    validation: Rows
+    cap: int
     pilot: Pilot
+    search: Evidence  # on the rows to fit
+    final: Evidence  # on the validation rows too
+    validation: tuple[np.ndarray, np.ndarray]
+    _founded: list[Scored] = field(default_factory=list)  # in case the first generation is cut short
 
     @classmethod
-    def of(cls, data: TrainingData, all_rows: tuple[np.ndarray, np.ndarray], settings: GuidedSettings, rng, workers) -> "GuidedOperators":
-        if settings.max_elements is not None and settings.max_elements < data.n_outputs:
-            raise ValueError(
-                f"max_elements is {settings.max_elements}, but the outputs alone are {data.n_outputs} elements"
-            )
-        passes = []
-        pilot = fly_pilot(*all_rows, data.n_classes, settings, rng, workers, passes)
-        search, final = (Evidence.of(*rows, data.n_classes, settings, pilot.jitter, rng, passes) for rows in ((data.x_fit, data.y_fit), all_rows))
-        O['last'] = pilot
-        return cls(settings, data.n_outputs, search, final, Rows.of(data.x_validation, data.y_validation), pilot)
+    def of(
+        cls,
+        data: TrainingData,
+        all_rows: tuple[np.ndarray, np.ndarray],
+        settings: GuidedSettings,
+        rng: np.random.Generator,
+        workers: Workers,
+    ) -> "GuidedOperators":
+        cap = settings.max_elements or max(_DEFAULT_CAP, _DEFAULT_CAP_PER_OUTPUT * data.n_outputs)
+        if cap < data.n_outputs:
+            raise ValueError(f"max_elements is {cap}, but the outputs alone are {data.n_outputs} elements")
+        passes: list[float] = []
+        pilot = fly_pilot(*all_rows, data.n_classes, settings, cap, rng, workers, passes)
+        search, final = (
+            Evidence.of(*rows, data.n_classes, settings, pilot.regularisation, rng, passes)
+            for rows in ((data.x_fit, data.y_fit), all_rows)
+        )
+        validation = data.x_validation[:_MOST_VALIDATION_ROWS], data.y_validation[:_MOST_VALIDATION_ROWS]
+        return cls(settings, data.n_outputs, cap, pilot, search, final, validation)
 
     @property
     def objective(self) -> Objective:
         return self.final.objective
 
     @property
-    def cap(self) -> int:
-        return self.settings.max_elements or max(_DEFAULT_CAP, 20 * self.n_outputs)
-
-    @property
-    def activations(self) -> tuple[int, ...]:
-        return O["acts"] if self.settings.uses("activation_gene") else (TANH,)
-
-    @property
     def n_steps(self) -> int:
-        return math.ceil(self.settings.training_steps * max(1, self.search.n_rows / 4000) ** O["pow"])
+        return self.search.scaled_steps(self.settings.training_steps)
 
-    def first_genome(self, rng: np.random.Generator, rank: float = 0.0) -> Genome:
-        widest = min(O["wide"] * math.sqrt(min(self.cap, self.search.n_rows / 4)), 80)
-        width = max(2, round(widest * O['nar'] ** (1 - rank)))
-        deep = rng.random() < 0.4
-        widths = [] if rank == 0 and O['lin'] else [width, max(2, width // 2)] if deep else [width]
-        activation = self.activations[round(rank * (self.settings.pop_size - 1)) % len(self.activations)]
-        return layered_founder(self.search, self.n_outputs, widths, activation, rng)
+    def founder(self, index: int, rng: np.random.Generator) -> Genome:
+        share, second = _SHAPES[index % len(_SHAPES)]
+        width = share * widest_layer(self.cap, self.search.n_rows)
+        widths = [max(2, round(each)) for each in (width, second * width) if each]
+        activations = activations_for(self.settings)
+        return layered_founder(
+            self.search, self.n_outputs, widths, activations[index % len(activations)], rng
+        )
+
+    def first_genome(self, rng: np.random.Generator) -> Genome:
+        """The best there is before a first generation is whole."""
+        if self._founded:
+            return max(self._founded, key=lambda each: each[1])[0]
+        linear = self.founder(1, rng)
+        return self.pilot.genome or thinned(linear, signal_to_noise(linear), self.cap)
 
     def start(self, rng: np.random.Generator, workers: Workers) -> list[Genome]:
-        """From linear models to the widest that the rows and the cap allow, each with node keys of its own."""
+        """Founders are unrelated, so each gets node keys of its own."""
         population, offset = [], 0
-        for rank in np.linspace(0, 1, self.settings.pop_size):
-            genome = self.first_genome(rng, rank)
-            nodes, links = (np.where(keys < self.n_outputs, keys, keys + offset) for keys in (genome.nodes, genome.links))
+        for index in range(self.settings.pop_size):
+            genome = self.founder(index, rng)
+            nodes, links = (
+                np.where(keys < self.n_outputs, keys, keys + offset) for keys in (genome.nodes, genome.links)
+            )
             population.append(genome._replace(nodes=nodes, links=links))
             offset += len(nodes)
         return population
@@ -85,15 +125,20 @@ class GuidedOperators:
         parents = sorted({fitter for fitter, _ in couples})
 
         def probe(parent: int, stream: np.random.Generator) -> Probe:
-            return Probe.of(state.population[parent], self.search, self.activations, stream)
+            return Probe.of(state.population[parent], self.search, activations_for(self.settings), stream)
 
         def child(index: int, stream: np.random.Generator) -> Genome:
-            first_key = state.next_key + index * MOST_NEW_UNITS
-            genome = vary(probes[couples[index][0]], self.settings, int(self.cap * (1 + O['over'])) + 4, first_key, stream)
+            probe, first_key = probes[couples[index][0]], state.next_key + index * MOST_NEW_UNITS
+            genome = grown(probe, first_key, self.settings.uses("gradient_growth"), stream)
+            if stream.random() < _DROP_CHANCE and len(probe.genome.nodes) > self.n_outputs:
+                weakest = _weakest_unit(probe.genome, stream)
+                genome = genome.keeping(*connected(genome, genome.links[:, 0] != weakest))
             if self.settings.uses("inheritance"):
                 return genome
-            fresh = stream.normal(0, 0.3, len(genome.mu))
-            return genome._replace(mu=fresh, sigma=np.full(len(fresh), 0.02), noise=self.search.initial_noise)
+            mu = stream.normal(0, 0.3, len(genome.mu))
+            return genome._replace(
+                mu=mu, sigma=np.full(len(mu), INITIAL_SIGMA), noise=self.search.initial_noise
+            )
 
         probes = dict(zip(parents, workers.map(probe, parents, rng.spawn(len(parents))), strict=True))
         children = workers.map(child, range(len(couples)), rng.spawn(len(couples)))
@@ -102,38 +147,91 @@ class GuidedOperators:
     def assess(
         self, elites: list[Genome], children: list[Genome], rng: np.random.Generator, workers: Workers
     ) -> tuple[list[Genome], np.ndarray]:
-        """Every child trains a little, at a rate of its own; the best third trains much more."""
-        seed, n_steps = int(rng.integers(2**62)), self.n_steps * (1 if elites else O["first"])
-        peaks = np.exp(rng.uniform(math.log(T["lo"]), math.log(T["hi"]), len(children)))
-        if not elites:
-            peaks[:] = O.get("f0",0.01)
+        """Every child develops briefly, on a course of its own; the best third trains much longer."""
+        seed, racing = int(rng.integers(2**62)), self.settings.uses("racing")
+        courses, streams = [self._course(child, rng) for child in children], rng.spawn(len(children))
 
-        def trained(genome: Genome, peak: float, steps: int) -> tuple[Genome, float]:
-            if steps:
-                genome = self.search.train(genome, annealed(peak, steps), seed + steps, workers)
+        def scored(genome: Genome) -> Scored:
             workers.check()
             return genome, self.search.fitness(genome, seed)
 
-        def developed(genome: Genome, peak: float, stream: np.random.Generator) -> tuple[Genome, float]:
-            doubt = stream.uniform(0.3, 1) * O["doubt"] * (1 if elites else 0.6)
-            genome = develop(genome, self.search, self.cap, n_steps * (1 if racing else 2), peak, doubt, stream, workers, self.settings.uses("posterior_pruning"))
-            return trained(genome, 0, 0)
+        def developed(index: int) -> Scored:
+            result = scored(develop(children[index], self.search, courses[index], streams[index], workers))
+            if _is_founder(children[index]):
+                self._founded.append(result)
+            return result
 
-        racing = self.settings.uses("racing")
-        scored = workers.map(developed, children, peaks, rng.spawn(len(children)))
-        best = np.argsort([-fitness for _, fitness in scored])[: racing * -(-len(scored) // O["race"])]
-        further = workers.map(lambda index: trained(scored[index][0], peaks[index] * O.get("sec", 0.7), O["more"] * self.n_steps), best)
-        for index, result in zip(best, further, strict=True):
-            scored[index] = max(scored[index], result, key=lambda each: each[1])
-        scored = workers.map(lambda genome: trained(genome, 0.0, 0), elites) + scored
-        return [genome for genome, _ in scored], np.array([fitness for _, fitness in scored])
+        def trained_further(index: int) -> Scored:
+            rates = annealed(0.7 * courses[index].rate, _FURTHER_STEPS * self.n_steps)
+            further = scored(self.search.train(results[index][0], rates, streams[index], workers))
+            return max(results[index], further, key=lambda each: each[1])
+
+        results = workers.map(developed, range(len(children)))
+        best = np.argsort([-fitness for _, fitness in results])[
+            : math.ceil(len(results) / 3) if racing else 0
+        ]
+        for index, result in zip(best, workers.map(trained_further, best), strict=True):
+            results[index] = result
+        results = workers.map(scored, elites) + results
+        return [genome for genome, _ in results], np.array([fitness for _, fitness in results])
+
+    def _course(self, child: Genome, rng: np.random.Generator) -> Course:
+        by_posterior = self.settings.uses("posterior_pruning")
+        if _is_founder(child):
+            return Course(self.cap, FOUNDER_STEPS * self.n_steps, by_posterior=by_posterior)
+        n_steps = self.n_steps * (1 if self.settings.uses("racing") else 2)
+        return Course(
+            self.cap, n_steps, math.exp(rng.uniform(*np.log(_RATES))), rng.uniform(*_DOUBTS), by_posterior
+        )
 
     def update_front(self, front: list[dict[str, float]], population: list[Genome]) -> list[dict[str, float]]:
+        (x, y), sharpness = self.validation, np.array([self.pilot.sharpness])
+        points = [
+            (
+                genome.n_elements(),
+                float(summed_nll(genome, self.objective.likelihood, x, y, sharpness)[0]) / len(y),
+            )
+            for genome in population
+        ]
+        return extended_front(front, points)
+
+    def with_smaller(
+        self, front: list[dict[str, float]], champion: Genome, seed: int, workers: Workers
+    ) -> list[dict[str, float]]:
+        """Add the champion at half its size, a quarter and so on: a population stays near one size."""
+        rng = np.random.default_rng([seed, 0, 4])
+        for _ in range(_HALVINGS):
+            half = Course(max(champion.n_elements() // 2, self.n_outputs), 2 * self.n_steps)
+            champion = develop(champion, self.search, half, rng, workers)
+            if workers.should_stop():
+                break
+            front = self.update_front(front, [champion])
         return front
 
     def finish(self, champions: list[Genome], seed: int, workers: Workers) -> list[Genome]:
-        """The fittest champion, trained on all rows unless fine-tuning is off."""
-        if not self.settings.is_fine_tuning:
-            return champions[:1]
-        genome = self.final.train(champions[0], annealed(O["flr"], O["final"] * self.n_steps), seed, workers)
-        return [sharpened(genome, self.pilot.sharpness ** O.get('sh', 1))]
+        """The fittest champion, calibrated, and trained on all rows unless fine-tuning is off."""
+        genome, rng = champions[0], np.random.default_rng([seed, 0, 2])
+        sharpness = self.pilot.sharpness
+        if self.n_outputs == 1 and self.settings.uses("calibration"):
+            # An evolved regressor fits its rows more closely than a pilot, so its intervals only widen.
+            losses = summed_nll(genome, self.objective.likelihood, *self.validation, SHARPNESSES)
+            sharpness = min(sharpness, SHARPNESSES[(losses + SHARPNESS_PRIOR).argmin()], 1.0)
+        if _is_founder(genome):
+            genome = develop(genome, self.final, Course(self.cap, self.n_steps), rng, workers)
+        elif self.settings.is_fine_tuning:
+            tuned = self.final.train(genome, annealed(0.01, _FINAL_STEPS * self.n_steps), rng, workers)
+            genome = genome if workers.should_stop() else tuned  # cut short, its rate never fell
+        return [sharpened(genome, sharpness)]
+
+
+def _is_founder(genome: Genome) -> bool:
+    """Whether a genome is a founder that has not trained yet: only those have biases of exactly 0."""
+    return not genome.mu[: len(genome.nodes)].any() and bool((genome.sigma == INITIAL_SIGMA).all())
+
+
+def _weakest_unit(genome: Genome, rng: np.random.Generator) -> int:
+    """The key of a hidden node whose outgoing links carry little signal for its size."""
+    hidden = genome.nodes[genome.n_outputs :, None]
+    signal = (genome.links[:, 0] == hidden) @ signal_to_noise(genome) ** 2
+    sizes = 2 + (genome.links[:, 1] == hidden).sum(axis=1)
+    return int(hidden[(signal / sizes * rng.lognormal(0, 1, len(hidden))).argmin(), 0])

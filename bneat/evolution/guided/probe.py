@@ -1,105 +1,112 @@
-"""What the gradient and the posterior say about each link that a genome has, or could have.
+"""Where the gradient points: what each link or unit that a genome lacks would add.
 
-Each node's incoming weights get a Gaussian posterior with a full covariance, from the Fisher
-information of its input. That tells what removing a link would cost once its neighbours have made
-up for it, and what a new link would add beyond them.
+The gain of a link is a score test, gradient² / (2 × Fisher information), after the links that its
+target already has have explained what they can. So a near copy of a present source gains nothing.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from bneat.evolution.guided.evidence import Evidence
-from bneat.genome import RELU, TANH, Genome
+from bneat.genome import HYPERBOLA, RELU, TANH, Genome
 from bneat.network import kernel
+from bneat.network.simd import LANES
 
-P = dict(blocks=64, cands=24)
+_CANDIDATES = 24
+_FAN_INS = (1, 2, 2, 3, 4, 8)
+_MOST_BLOCKS, _FEWEST_BLOCKS, _MOST_PRODUCTS = 64, 4, 10**9
+_FUNCTIONS: dict[int, Callable[[np.ndarray], np.ndarray]] = {
+    TANH: np.tanh,
+    RELU: lambda z: np.maximum(z, 0),
+    HYPERBOLA: lambda z: np.sqrt(z * z + 1) - 1,
+}
 
 
-@dataclass(frozen=True)
-class Unit:
+class Unit(NamedTuple):
     """A hidden node that is not in the genome yet."""
 
-    sources: np.ndarray
+    columns: np.ndarray
     weights: np.ndarray
     bias: float
     activation: int
 
 
-@dataclass(frozen=True)
-class Probe:
-    """Columns of the matrices are sources: inputs, nodes, candidate units, and last the bias's constant."""
+class Probe(NamedTuple):
+    """Columns stand for sources: the inputs, then the nodes, then the candidate units."""
 
     genome: Genome
-    columns: np.ndarray  # per link, its source's column
     units: list[Unit]
     gains: np.ndarray  # (nodes, columns): nats that a new link would add to the log-likelihood
-    precisions: np.ndarray  # (nodes, columns): of that link's weight, the others held fixed
-    covariances: list[np.ndarray]  # per node: of its incoming weights and, last, its bias
-    prior_variance: np.ndarray  # per node, of its incoming weights
+    precisions: np.ndarray  # (nodes, columns): of that link's weight
 
     @classmethod
-    def of(cls, genome: Genome, evidence: Evidence, activations: tuple[int, ...], rng: np.random.Generator) -> "Probe":
-        n_blocks, n_inputs, n_nodes = len(evidence.rows.y), genome.n_inputs, len(genome.nodes)
-        start = int(rng.integers(max(n_blocks - P["blocks"], 0) + 1))
-        rows = evidence.rows.blocks(start, start + P["blocks"])
+    def of(
+        cls, genome: Genome, evidence: Evidence, activations: tuple[int, ...], rng: np.random.Generator
+    ) -> "Probe":
+        n_inputs, n_nodes = genome.n_inputs, len(genome.nodes)
+        n_columns = n_inputs + n_nodes + _CANDIDATES
+        n_blocks = min(
+            max(_MOST_PRODUCTS // (len(genome.mu) * n_columns * LANES), _FEWEST_BLOCKS), _MOST_BLOCKS
+        )
+        start = int(rng.integers(max(len(evidence.rows.y) - n_blocks, 0) + 1))
+        rows = evidence.rows.blocks(start, start + n_blocks)
         values, slopes = kernel.trace(genome, rows, evidence.objective, int(rng.integers(2**62)))
-        sources = np.empty((n_inputs + n_nodes + P["cands"] + 1, values.shape[1]), np.float32)
-        sources[:n_inputs].reshape(n_inputs, -1, 64)[:] = rows.x.transpose(1, 0, 2)
-        sources[n_inputs : n_inputs + n_nodes], sources[-1] = values, 1
+        evidence.passes.append(len(genome.mu) * rows.n_rows)
+        sources = np.ones((n_columns + 1, values.shape[1]), np.float32)  # the last is the bias's constant
+        sources[:n_inputs] = rows.x.transpose(1, 0, 2).reshape(n_inputs, -1)
+        sources[n_inputs : n_inputs + n_nodes] = values
         _, first, _, slots = genome.wiring()
         columns = np.where(genome.links[:, 0] < 0, slots, n_inputs + slots)
-        units = _candidate_units(genome, columns, sources, rows.n_rows, activations, rng)
+        units = _candidate_units(genome, columns, sources[:, : rows.n_rows], activations, rng)
 
-        scale = evidence.n_rows / rows.n_rows
-        prior_variance = _prior_variance(genome, first)
-        curvature = slopes * slopes
+        scale, curvature = evidence.n_rows / rows.n_rows, slopes * slopes
+        prior = (len(genome.links) + 1) / (np.sum((genome.mu**2 + genome.sigma**2)[n_nodes:]) + 1)
         gradients = (slopes @ sources.T).astype(float) * scale
-        precisions = (curvature @ (sources * sources).T).astype(float) * scale + 1 / prior_variance[:, None]
-        gains, covariances = np.zeros_like(gradients), []
+        precisions = (curvature @ (sources * sources).T).astype(float) * scale + prior
+        gains = np.zeros_like(gradients)
         for node in range(n_nodes):
-            links = slice(first[node], first[node + 1])
-            own = np.append(columns[links], len(sources) - 1)
+            own = np.append(columns[first[node] : first[node + 1]], n_columns)
             fisher = ((sources[own] * curvature[node]) @ sources.T).astype(float) * scale
             # The small ridge covers float32's error, which could make twin sources look indefinite.
-            block = fisher[:, own]
-            covariance = np.linalg.inv(block + np.diag(1 / prior_variance[node] + 1e-4 * block.diagonal()))
-            explained = covariance @ fisher
-            pull = np.append(genome.mu[n_nodes:][links], 0) / prior_variance[node]
-            gradient = gradients[node] - (gradients[node, own] + pull) @ explained
-            precision = np.maximum(precisions[node] - (explained * fisher).sum(axis=0), 1 / prior_variance[node])
-            gains[node] = gradient**2 / (2 * precision)
+            explained = np.linalg.solve(
+                fisher[:, own] + np.diag(prior + 1e-4 * fisher[:, own].diagonal()), fisher
+            )
+            gradient = gradients[node] - gradients[node, own] @ explained
+            gains[node] = gradient**2 / (
+                2 * np.maximum(precisions[node] - (explained * fisher).sum(axis=0), prior)
+            )
             gains[node, own] = 0
-            covariances.append(covariance)
-        gains[:, n_inputs : n_inputs + genome.n_outputs] = 0
-        return cls(genome, columns, units, gains, precisions, covariances, prior_variance)
-
-
-def _prior_variance(genome: Genome, first: np.ndarray) -> np.ndarray:
-    squares = (genome.mu**2 + genome.sigma**2)[len(genome.nodes) :]
-    groups = np.split(squares, [first[genome.n_outputs]])
-    of_outputs, of_hidden = ((group.sum() + 1) / (len(group) + 1) for group in groups)
-    return np.where(genome.nodes < genome.n_outputs, of_outputs, of_hidden)
+        gains[:, n_inputs : n_inputs + genome.n_outputs] = 0  # outputs feed nothing
+        if genome.n_outputs == 2:
+            gains[0] = 0  # only the difference of two logits matters
+        return cls(genome, units, gains[:, :-1], precisions[:, :-1])
 
 
 def _candidate_units(
-    genome: Genome, columns: np.ndarray, sources: np.ndarray, n_rows: int, activations: tuple[int, ...], rng: np.random.Generator
+    genome: Genome,
+    columns: np.ndarray,
+    sources: np.ndarray,
+    activations: tuple[int, ...],
+    rng: np.random.Generator,
 ) -> list[Unit]:
     """Random sparse units, each bending at a training row. Their values go into `sources`."""
     n_known = genome.n_inputs + len(genome.nodes)
-    # Half of the chance goes to sources that have proved useful.
+    # Inputs are drawn half by how much they are in use already, and hidden nodes seldom.
     uses = np.bincount(columns, minlength=n_known).astype(float)
     uses[genome.n_inputs :] = np.minimum(uses[genome.n_inputs :], 0.5)
     uses[: genome.n_inputs] += (uses.sum() + 1) / genome.n_inputs
-    picks = rng.choice(n_known, (P["cands"], 8), p=uses / uses.sum())
     units = []
-    for index, picked in enumerate(picks):
-        chosen = np.unique(picked[: rng.choice([1, 2, 2, 3, 4, 8])])
-        weights = rng.normal(size=len(chosen)).astype(np.float32)
+    for index, picked in enumerate(rng.choice(n_known, (_CANDIDATES, max(_FAN_INS)), p=uses / uses.sum())):
+        chosen = np.unique(picked[: _FAN_INS[rng.integers(len(_FAN_INS))]])
+        weights = rng.standard_normal(len(chosen), np.float32)
         z = weights @ sources[chosen]
-        gain = rng.uniform(0.7, 2) / max(float(z[:n_rows].std()), 0.3)
-        bias, activation = -gain * float(z[rng.integers(n_rows)]), activations[rng.integers(len(activations))]
-        z = gain * z + bias
-        sources[n_known + index] = np.tanh(z) if activation == TANH else np.maximum(z, 0) if activation == RELU else np.sqrt(z * z + 1) - 1
-        units.append(Unit(chosen, gain * weights, bias, activation))
+        steepness = rng.uniform(0.7, 2) / max(float(z.std()), 0.3)
+        bias, activation = (
+            -steepness * float(z[rng.integers(len(z))]),
+            activations[rng.integers(len(activations))],
+        )
+        sources[n_known + index] = _FUNCTIONS[activation](steepness * z + bias)
+        units.append(Unit(chosen, steepness * weights, bias, activation))
     return units

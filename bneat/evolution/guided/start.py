@@ -1,20 +1,39 @@
-"""The founders of `guided`: layered networks of many shapes, before they develop."""
+"""The founders of `guided`: dense layered networks of many shapes, before they develop."""
+
+import itertools
+import math
 
 import numpy as np
 
 from bneat.evolution.guided.evidence import Evidence
-from bneat.genome import Genome, layered_genome
+from bneat.genome import HYPERBOLA, RELU, TANH, Genome, layered_genome
+from bneat.settings.guided import GuidedSettings
 
 INITIAL_SIGMA = 0.02
 _MOST_INPUTS = 100
+_WIDEST = 80
 
 
-def layered_founder(evidence: Evidence, n_outputs: int, widths: list[int], activation: int, rng: np.random.Generator) -> Genome:
+def activations_for(settings: GuidedSettings) -> tuple[int, ...]:
+    """What new nodes draw from. ReLU is the best most often, so it stands twice."""
+    return (RELU, TANH, HYPERBOLA, RELU) if settings.uses("activation_gene") else (TANH,)
+
+
+def widest_layer(cap: int, n_rows: int) -> float:
+    """The most hidden nodes that the size cap and the rows are likely to support."""
+    return min(2 * math.sqrt(min(cap, n_rows / 4)), _WIDEST)
+
+
+def layered_founder(
+    evidence: Evidence, n_outputs: int, widths: list[int], activation: int, rng: np.random.Generator
+) -> Genome:
     """A dense network on the inputs, or on the 100 that covary most with the targets."""
     n_inputs = evidence.rows.x.shape[1]
-    columns = np.arange(n_inputs) if n_inputs <= _MOST_INPUTS else np.argsort(-_relevance(evidence, n_outputs))[:_MOST_INPUTS]
-    sizes = [len(columns), *widths, n_outputs]
-    layers = [(rng.normal(0, before**-0.5, (after, before)), np.zeros(after)) for before, after in zip(sizes, sizes[1:])]
+    columns = np.arange(n_inputs)
+    if n_inputs > _MOST_INPUTS:
+        columns = np.argsort(-_relevance(evidence, n_outputs), kind="stable")[:_MOST_INPUTS]
+    shapes = itertools.pairwise([len(columns), *widths, n_outputs])
+    layers = [(rng.normal(0, before**-0.5, (after, before)), np.zeros(after)) for before, after in shapes]
     _, _, nodes, activations, links, mu, sigma, _ = layered_genome(layers, INITIAL_SIGMA, activation)
     from_input = links[:, 0] < 0
     links[from_input, 0] = -1 - columns[-1 - links[from_input, 0]]
