@@ -45,8 +45,8 @@ def hit_rates(series):
 page.figure(
     "ga_figure_5",
     error_curves(decays),
-    "Training error of the chosen network, by weight decay λ. Plain GA has none. Lines are means, and "
-    "bands span the quartiles.",
+    "Training error of the chosen network, by weight decay λ. Plain GA has none. Lines are means over "
+    "runs and over neighbouring epochs, and bands span the runs' quartiles.",
 )
 page.figure(
     "ga_figure_6",

@@ -13,6 +13,7 @@ from bneat.study.analysis.plots.style import GREY, finish, log_x, panels, styles
 from bneat.study.analysis.uncertainty import reliability_bin
 
 FEWEST_IN_BIN = 20
+POINTS_PER_DECADE = 15
 
 Series = dict[str, tuple[str, str]]  # label -> (`method[:variant]`, curve)
 
@@ -52,7 +53,10 @@ def curves(
     def draw(axis: Axes, found: pd.DataFrame, look: dict[str, Any]) -> None:
         # A run that stopped early keeps its last value, so that the mean is always over the same runs.
         table = found.pivot_table(index="x", columns="run", values="y").ffill().dropna()
-        x, y = table.index.to_numpy(), table.to_numpy()
+        table = table.reset_index()
+        if log:  # late points crowd together on this axis, so neighbours are averaged
+            table = table.groupby(np.floor(POINTS_PER_DECADE * np.log10(table["x"].to_numpy()))).mean()
+        x, y = table["x"].to_numpy(), table.drop(columns="x").to_numpy()
         axis.plot(x, y.mean(axis=1), **look, markersize=4 if diagonal else 0)
         axis.fill_between(
             x, *np.percentile(y, [25, 75], axis=1), color=look["color"], alpha=0.13, linewidth=0
