@@ -9,7 +9,7 @@ from typing import Any
 import neat
 import numpy as np
 import torch
-from common import THESIS, best_seconds, spambase
+from benchmarks.common import THESIS, best_seconds, spambase
 
 from bneat.evolution.loop import evolve
 from bneat.evolution.thesis import ThesisOperators
