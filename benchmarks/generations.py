@@ -9,8 +9,8 @@ from typing import Any
 import neat
 import numpy as np
 import torch
-from benchmarks.common import THESIS, best_seconds, spambase
 
+from benchmarks.common import THESIS, best_seconds, spambase
 from bneat.evolution.loop import evolve
 from bneat.evolution.thesis import ThesisOperators
 from bneat.genome import Genome

@@ -86,10 +86,10 @@ per_dataset:
 jobs:
   pooled: false # true: one job per method, whatever the target
   runs_per_job: # by method, or else by data set
-    default: 15
+    default: 45
     spambase: 5
     mnist: 5
     mnist5: 5
     mnist_full: 1
-    ga: 3
+    ga: 5
     linear: 50
