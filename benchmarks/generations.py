@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import random
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,13 @@ def whole_run(operators: ThesisOperators, n_threads: int) -> None:
         operators.finish(evolve(operators, 0, workers).champions(), 0, workers)
 
 
+def compare_threads(operators: ThesisOperators) -> None:
+    one, two = (best_seconds(partial(whole_run, operators, count), 3) for count in (1, 2))
+    print(
+        f"150 generations and fine-tuning: {one:.2f} s, on two threads {two:.2f} s, {one / two:.2f}× faster"
+    )
+
+
 def main() -> None:
     torch.set_num_threads(1)
     data = spambase()
@@ -75,11 +83,7 @@ def main() -> None:
         ("torch module, 100 samples", best_seconds(lambda: evolve(in_torch, 0, Workers()), 1)),
     ):
         print(f"  {name:<27}{seconds:8.3f} s   {seconds / ours:.0f}× as long")
-    operators = ThesisOperators.of(data, THESIS)
-    one, two = (best_seconds(lambda count=count: whole_run(operators, count), 2) for count in (1, 2))
-    print(
-        f"150 generations and fine-tuning: one thread {one:.2f} s, two {two:.2f} s, {one / two:.2f}× faster"
-    )
+    compare_threads(ThesisOperators.of(data, THESIS))
 
 
 if __name__ == "__main__":

@@ -28,7 +28,9 @@ def table(rows: int, inputs: int) -> tuple[np.ndarray, np.ndarray]:
     return x, (x[:, 0] * x[:, 1] > x[:, 2]).astype(int)
 
 
-def three_generations(rows: int, inputs: int, population: int, hidden: int) -> tuple[float, float]:
+def three_generations(
+    rows: int, inputs: int, population: int, hidden: int, runs: int = 1
+) -> tuple[float, float]:
     x, y = table(rows, inputs)
     settings = Settings(
         n_generations=3,
@@ -38,7 +40,8 @@ def three_generations(rows: int, inputs: int, population: int, hidden: int) -> t
         is_initial_fully_connected=True,
     )
     operators = ThesisOperators.of(TrainingData(x, y, x[:100], y[:100], 2), settings)
-    return best_seconds(lambda: evolve(operators, 0, Workers())), peak_memory_mb()
+    seconds = best_seconds(lambda: [evolve(operators, 0, Workers()).generation for _ in range(runs)])
+    return seconds / runs, peak_memory_mb()
 
 
 def large_fit(preset: str) -> float:
@@ -55,7 +58,8 @@ def in_new_process(task: Callable[..., Any], **arguments: Any) -> Any:
 
 
 def main() -> None:
-    base_seconds, memory = in_new_process(three_generations, **BASE)
+    # Ten runs per timing: on a shared machine, a short timing finds a quiet moment more easily.
+    base_seconds, memory = in_new_process(three_generations, **BASE, runs=10)
     print(f"Three generations with {BASE}: {base_seconds:.3f} s, {memory:.0f} MB")
     for name, value in BASE.items():
         seconds, memory = in_new_process(three_generations, **BASE | {name: 10 * value})
