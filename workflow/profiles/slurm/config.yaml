@@ -16,3 +16,5 @@ scheduler: greedy
 default-resources:
   mem_mb: 2000
   runtime: 30
+set-resources:
+  train: {runtime: 15, mem_mb: 900} # at most 255 s and 573 MB
