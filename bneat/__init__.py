@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
+from bneat.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from bneat.estimators import BayesianNEATClassifier, BayesianNEATRegressor, load
 
-__version__ = "0.1.0"
 __all__ = ["BayesianNEATClassifier", "BayesianNEATRegressor", "load"]
 
 

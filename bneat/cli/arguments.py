@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from bneat import __version__
 from bneat.settings import PRESETS
+from bneat.version import __version__
 
 
 def _name(text: str) -> str:

@@ -6,7 +6,6 @@ import pprint
 from types import ModuleType
 from typing import Any
 
-from bneat import __version__
 from bneat.genome import ACTIVATIONS
 from bneat.model import scaling, standalone, support
 from bneat.model.encoding import CategoryColumn
@@ -14,6 +13,7 @@ from bneat.model.predictor import Predictor
 from bneat.model.storage import to_json
 from bneat.model.table_model import TableModel
 from bneat.tables import cells
+from bneat.version import __version__
 
 # No name or label goes into this text: they appear as escaped literals in MODEL alone.
 _DOCSTRING = f'''"""A Bayesian network, exported by bneat {__version__}.

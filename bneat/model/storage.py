@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from bneat import __version__
 from bneat.files import write_atomically
 from bneat.model.encoding import MAX_LEVELS, Encoder
 from bneat.model.predictor import Predictor
 from bneat.model.table_model import TableModel
 from bneat.tables.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ELEMENTS, MAX_MODEL_BYTES, check_limit
 from bneat.tables.table import shorten
+from bneat.version import __version__
 
 FORMAT = "bneat-model"
 FORMAT_VERSION = 1
