@@ -10,24 +10,17 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from bneat.evolution.checkpoint import Checkpoint
-from bneat.evolution.guided.operators import GuidedOperators
 from bneat.evolution.loop import Operators, State, generations
-from bneat.evolution.thesis import ThesisOperators
 from bneat.genome import Genome
 from bneat.learning import TrainingData
 from bneat.model.predictor import Predictor
-from bneat.model.scaling import Scaling
-from bneat.model.support import Support
-from bneat.network.objective import GAUSSIAN, NOISY_LABELS, SQUARED_ERROR
-from bneat.network.sampling import noise_table, sample_in_chunks
+from bneat.preparation import Prepared
 from bneat.settings.guided import GuidedSettings
 from bneat.settings.thesis import Settings
 from bneat.workers import OutOfTimeError, Workers
 
-PREDICTION_SAMPLES = 128
-_MOST_RESIDUAL_ROWS = 5000
-# When each stage must end: the pilot as a share of the time limit, the rest of what it leaves.
-_PILOT_SHARE, _SEARCH_SHARES, _TRAINING_SHARE = 0.25, {Settings: 0.8, GuidedSettings: 0.92}, 0.97
+# When each stage must end: the pilot as a share of the time limit, later ones of what it leaves.
+_PILOT_SHARE, _TRAINING_SHARE = 0.25, 0.97
 _SECONDS_BETWEEN_SAVES = 1.0
 
 Report = Callable[[dict[str, float]], None]
@@ -38,68 +31,6 @@ class Fit(NamedTuple):
     history: list[dict[str, float]]  # per generation
     front: list[dict[str, float]]  # `guided` only: the best validation NLL seen at each size
     interrupted: bool
-
-
-class Prepared(NamedTuple):
-    """A table scaled and split, with the preset's operators on it."""
-
-    data: TrainingData
-    operators: ThesisOperators | GuidedOperators
-    scaling: Scaling
-    support: Support
-    target: Scaling
-
-    @classmethod
-    def of(
-        cls,
-        x: np.ndarray,
-        y: np.ndarray,
-        n_classes: int,
-        settings: Settings | GuidedSettings,
-        seed: int,
-        workers: Workers,
-    ) -> "Prepared":
-        rng = np.random.default_rng([seed, 0])
-        if isinstance(settings, GuidedSettings):
-            scaling, share = Scaling.robust(x, settings.uses("transform")), settings.validation_share
-        else:
-            scaling, share = Scaling.standard(x), 0.2
-        target = Scaling.standard(y[:, None].astype(float))
-        fit, validation = _split(y, n_classes, share, rng)
-        scaled_y = y.astype(np.int64) if n_classes else target.apply(y[:, None])[:, 0]
-        rows = np.concatenate([fit, validation])
-        z, scaled_y, cut = scaling.apply(x[rows]), scaled_y[rows], len(fit)
-        held = slice(cut if len(validation) else 0, None)  # a handful of rows must serve for both
-        data = TrainingData(z[:cut], scaled_y[:cut], z[held], scaled_y[held], n_classes)
-        support = Support.of(z, rng)
-        if isinstance(settings, GuidedSettings):
-            return cls(
-                data,
-                GuidedOperators.of(data, (z, scaled_y), settings, rng, workers),
-                scaling,
-                support,
-                target,
-            )
-        return cls(data, ThesisOperators.of(data, settings), scaling, support, target)
-
-    def predictor(self, genome: Genome, seed: int, n_samples: int = PREDICTION_SAMPLES) -> Predictor:
-        genome, likelihood = genome.pruned(), self.operators.objective.likelihood
-        table = noise_table(genome, n_samples, np.random.default_rng([seed, 0, 1]))
-        numbers = {}
-        if likelihood == NOISY_LABELS:
-            numbers["random_label_share"] = 1 / (1 + math.exp(-genome.noise))
-        if likelihood == GAUSSIAN:
-            numbers |= {"noise_variance": math.exp(2 * genome.noise), "drift": 1 / genome.n_inputs}
-        if likelihood == SQUARED_ERROR:
-            x, y = self.data.x_validation[:_MOST_RESIDUAL_ROWS], self.data.y_validation[:_MOST_RESIDUAL_ROWS]
-            means = np.concatenate(
-                [each[:, 0].mean(axis=1) for each in sample_in_chunks(genome, x, table, False)]
-            )
-            numbers["noise_variance"] = float(np.mean((means - y) ** 2))
-        if not self.data.n_classes:
-            unit, centre, _, _, scale = (float(each[0]) for each in self.target)
-            numbers |= {"target_mean": unit * centre, "target_scale": unit * scale}
-        return Predictor(genome, self.data.n_classes, self.scaling, self.support, table, **numbers)
 
 
 def fit_network(
@@ -131,14 +62,14 @@ def fit_network(
         prepared = Prepared.of(x, y, n_classes, settings, seed, workers)
         operators, now = prepared.operators, time.monotonic()
         time_left = started + limit - now
-        workers.deadline = now + _SEARCH_SHARES[type(settings)] * time_left
+        workers.deadline = now + operators.search_share * time_left
         state = _search(operators, state, seed, workers, store, report)
         workers.deadline = now + _TRAINING_SHARE * time_left
         champions = state.champions() if state else [operators.first_genome(np.random.default_rng(seed))]
         genome, history, front = champions[0], state.history if state else [], state.front if state else []
         try:
             genome = operators.finish(champions, seed, workers)[0]
-            if front and isinstance(operators, GuidedOperators):
+            if front:
                 front = operators.with_smaller(front, champions[0], seed, workers)
         except KeyboardInterrupt:
             workers.interrupted = True
@@ -184,19 +115,6 @@ def _or_constant(genome: Genome, data: TrainingData) -> Genome:
     )
     noise = -30.0 if data.n_classes else math.log(y.std() + 1e-9)
     return Genome.of(genome.n_inputs, len(outputs), outputs, 0 * outputs, [], mu, 0.0 * outputs, noise)
-
-
-def _split(
-    y: np.ndarray, n_classes: int, share: float, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Shuffled fit and validation rows. Each class is split alike and keeps a row to fit."""
-    order = rng.permutation(len(y))
-    groups = y[order] if n_classes else np.zeros(len(y))
-    held = np.zeros(len(y), bool)
-    for group in np.unique(groups):
-        members = np.flatnonzero(groups == group)
-        held[members[: min(round(share * len(members)), len(members) - 1)]] = True
-    return order[~held], order[held]
 
 
 def _check(x: np.ndarray, y: Any, n_classes: int) -> None:

@@ -44,8 +44,7 @@ page.table(
     "guided_aims",
     aims.aims_table([*page.rulebook["aims"], aims.TIME_AIM], runs),
     "What the guided preset set out to reach. An aim is met or missed by the mean over the seeds, with no "
-    "test "
-    "of significance. The peers are Linear, Boosting, Forest and the MLP. "
+    "test of significance. The peers are Linear, Boosting, Forest and the MLP. "
     "One more aim, that a regressor's spread grows away from its training data, is not measured here.",
 )
 

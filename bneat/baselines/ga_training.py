@@ -9,7 +9,7 @@ from bneat.baselines.ga_kernel import OUTPUTS, Networks, Rule, learn_epochs, mea
 from bneat.baselines.ga_topology import Topology
 from bneat.baselines.requirements import require, require_counts, require_rows
 from bneat.learning import TrainingData
-from bneat.network.simd import NARROW
+from bneat.network.simd import NARROW, aligned_zeros
 
 _MOST_SHUFFLED_ROWS = 2**22  # beyond this, the epochs' orders repeat
 
@@ -133,18 +133,11 @@ def _round_up(count: int, step: int) -> int:
     return -(-count // step) * step
 
 
-def _zeros(rows: int, columns: int) -> np.ndarray:
-    """Aligned to a cache line: a vector that straddles two is twice the work to load and store."""
-    raw = np.zeros(rows * columns + NARROW, np.float32)
-    start = -raw.ctypes.data % (NARROW * raw.itemsize) // raw.itemsize
-    return raw[start : start + rows * columns].reshape(rows, columns)
-
-
 def _patterns(x: np.ndarray, y: np.ndarray, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Inputs and ±1 targets, padded as the kernel wants them."""
     inputs, targets = (
-        _zeros(len(x), _round_up(x.shape[1] + 1, 2)),
-        _zeros(len(x), _round_up(n_classes, NARROW)),
+        aligned_zeros(len(x), _round_up(x.shape[1] + 1, 2)),
+        aligned_zeros(len(x), _round_up(n_classes, NARROW)),
     )
     inputs[:, : x.shape[1]], inputs[:, x.shape[1]] = x, 1.0
     targets[:, :n_classes] = np.where(y[:, None] == np.arange(n_classes), 1.0, -1.0)
@@ -169,10 +162,10 @@ def _networks(topology: Topology, starts: list[Layers]) -> Networks:
     (n_first, n_inputs), n_outputs = topology.first.shape, len(topology.output)
     places = _places(topology)
     size = _round_up(int(places[-1].max()) + 1, NARROW)
-    weights, mask = _zeros(len(starts), size), _zeros(1, size)[0]
+    weights, mask = aligned_zeros(len(starts), size), aligned_zeros(size)
     for where, exists, *layers in zip(places, _with_biases(topology), *starts, strict=True):
         mask[where], weights[:, where] = exists, layers
-    scratch = _zeros(len(starts), OUTPUTS + _round_up(n_outputs, NARROW))
+    scratch = aligned_zeros(len(starts), OUTPUTS + _round_up(n_outputs, NARROW))
     return Networks(
-        weights, _zeros(*weights.shape), scratch, mask, _round_up(n_inputs + 1, 2), n_first, n_outputs
+        weights, aligned_zeros(*weights.shape), scratch, mask, _round_up(n_inputs + 1, 2), n_first, n_outputs
     )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from bneat.baselines.mlp_stack import LOG_SIGMA_RANGE, Objective, Weights
 from bneat.baselines.mlp_training import Trained, train_together
 from bneat.baselines.requirements import require, require_counts, require_trainable
 from bneat.learning import Fitted, Prediction, TrainingData
+from bneat.sampled import class_prediction, regression_prediction, residual_variance
 
 STRENGTHS = {"dropout": (0.1, 0.3, 0.5), "l1": (0.001, 0.005, 0.025), "l2": (0.002, 0.01, 0.05)}
 
@@ -127,20 +129,17 @@ def fit_mlp(data: TrainingData, grid: Grid, rng: np.random.Generator) -> Fitted:
     if grid.beta is not None:
         kl_share = grid.beta * model.kl() / checkpoint.validation_loss
         details |= {"beta": grid.beta, "kl_share": kl_share, "median_sigma": model.median_sigma()}
-    if data.n_classes:
-        sample = model.sample if grid.is_bayesian else None
-        return Fitted(
-            model.classify, model.size(), checkpoint.validation_loss, details=details, sample=sample
-        )
-
-    noise_variance = float(np.mean((data.y_validation - model.moments(data.x_validation)[0]) ** 2))
+    samples = partial(model.samples, softmax=data.n_classes > 0)
+    if not data.n_classes:
+        details["noise_variance"] = residual_variance(samples(data.x_validation), data.y_validation)
 
     def predict(x: np.ndarray) -> Prediction:
-        mean, variance = model.moments(x)
-        return Prediction(mean, np.sqrt(variance + noise_variance))
+        if data.n_classes:
+            return class_prediction(samples(x))
+        return regression_prediction(samples(x), details["noise_variance"])
 
-    details["noise_variance"] = noise_variance
-    return Fitted(predict, model.size(), checkpoint.validation_loss, details=details)
+    sample = (lambda x: np.concatenate(list(samples(x)))) if data.n_classes and grid.is_bayesian else None
+    return Fitted(predict, model.size(), checkpoint.validation_loss, details=details, sample=sample)
 
 
 def best_mlp_weights(

@@ -9,9 +9,9 @@ from torch import Tensor
 from bneat.baselines.mlp_layers import tanh_into
 from bneat.baselines.mlp_stack import Weights
 from bneat.baselines.requirements import require_rows
-from bneat.learning import Prediction, Size
+from bneat.learning import Size
+from bneat.sampled import STUDY_SAMPLES
 
-N_SAMPLES = 1000
 _DRAWS_PER_BLOCK = 4000  # rows × samples: keeps a block's activations in the cache
 
 
@@ -22,10 +22,12 @@ class DenseModel:
         self.weights = weights
         self.is_bayesian = len(weights[0]) == 2
         self.shared_noise = shared_noise
-        self.n_samples = N_SAMPLES if self.is_bayesian else 1
+        self.n_samples = STUDY_SAMPLES if self.is_bayesian else 1
         self._mu = [torch.tensor(layer[0]) for layer in weights]
         self._sigma = [torch.tensor(layer[1]).exp() for layer in weights if self.is_bayesian]
-        self._noise = [torch.tensor(rng.standard_normal((len(sigma), N_SAMPLES))) for sigma in self._sigma]
+        self._noise = [
+            torch.tensor(rng.standard_normal((len(sigma), STUDY_SAMPLES))) for sigma in self._sigma
+        ]
 
     def size(self) -> Size:
         n_elements = sum(layer[0].size for layer in self.weights)  # a unit counts once, as its bias
@@ -38,32 +40,14 @@ class DenseModel:
     def median_sigma(self) -> float:
         return float(np.median(np.exp(np.concatenate([layer[1].ravel() for layer in self.weights]))))
 
-    def sample(self, x: np.ndarray) -> np.ndarray:
-        """Class probabilities (rows, classes, samples)."""
-        return torch.cat([outputs.softmax(1) for outputs in self._outputs(x)]).numpy()
-
-    def classify(self, x: np.ndarray) -> Prediction:
-        means, spreads = [], []
-        for outputs in self._outputs(x):
-            p = outputs.softmax(1)
-            means.append(p.mean(2))
-            if self.is_bayesian:
-                spreads.append(p[torch.arange(len(p)), means[-1].argmax(1)].numpy().std(axis=1))
-        return Prediction(torch.cat(means).numpy(), np.concatenate(spreads) if spreads else None)
-
-    def moments(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """A regressor's mean and variance over its samples, without the noise."""
-        blocks = [outputs[:, 0].numpy() for outputs in self._outputs(x)]
-        return np.concatenate([b.mean(1) for b in blocks]), np.concatenate([b.var(1) for b in blocks])
-
-    def _outputs(self, x: np.ndarray) -> Iterator[Tensor]:
-        """Sampled outputs (rows, outputs, samples), a block of rows at a time."""
+    def samples(self, x: np.ndarray, softmax: bool) -> Iterator[np.ndarray]:
+        """Chunks of (rows, outputs, samples)."""
         require_rows(x, self._mu[0].shape[1] - 1)
         for block in torch.tensor(np.ascontiguousarray(x, float)).split(_DRAWS_PER_BLOCK // self.n_samples):
             values = self._layer(0, block[:, :, None])
             for index in range(1, len(self._mu)):
                 values = self._layer(index, tanh_into(values, values))
-            yield values
+            yield (values.softmax(1) if softmax else values).numpy()
 
     def _layer(self, index: int, values: Tensor) -> Tensor:
         mu = self._mu[index]

@@ -9,6 +9,7 @@ import numpy as np
 from bneat.cli.common import as_csv, check_output, print_columns, read_options, write
 from bneat.model.storage import save_model
 from bneat.model.table_model import TableModel
+from bneat.strata import first_of_each
 from bneat.tables import Examples, read_examples
 from bneat.tables.cells import fold
 from bneat.tables.kinds import INPUT_KINDS
@@ -107,10 +108,11 @@ def _describe(examples: Examples) -> None:
 
 
 def _held_out(examples: Examples, share: float, rng: np.random.Generator) -> np.ndarray:
-    """A mask with that share of each class, rounded down, so that every class keeps a row to learn from."""
-    y = examples.y.reset_index(drop=True).iloc[rng.permutation(len(examples.y))]
-    groups = y.groupby(y if examples.task == "classification" else np.zeros(len(y)))
-    held = (groups.cumcount() + 1 <= share * groups.transform("size")).sort_index().to_numpy()
+    """A mask with that share of each class, rounded down."""
+    y = examples.y
+    classes = y.factorize()[0] if examples.task == "classification" else np.zeros(len(y), int)
+    order, held = rng.permutation(len(y)), np.zeros(len(y), bool)
+    held[order] = first_of_each(classes[order], np.floor(share * np.bincount(classes)))
     return held & (held.sum() >= FEWEST_HELD_OUT)
 
 

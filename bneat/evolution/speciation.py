@@ -33,13 +33,13 @@ def speciate(
     everyone = np.arange(len(population))
     representatives: list[int] = []
     if earlier:
-        for row in _distances(genes, len(population) + np.arange(len(earlier)), everyone):
+        for row in distances(genes, len(population) + np.arange(len(earlier)), everyone):
             row[representatives] = np.inf
             representatives.append(int(row.argmin()))
     else:
-        remoteness = _distances(genes, everyone, everyone).sum(axis=1)
+        remoteness = distances(genes, everyone, everyone).sum(axis=1)
         representatives = np.argsort(-remoteness, kind="stable")[:n_species].tolist()
-    nearest = _distances(genes, np.array(representatives), everyone).argmin(axis=0)
+    nearest = distances(genes, np.array(representatives), everyone).argmin(axis=0)
     nearest[representatives] = np.arange(n_species)
     ranking = np.argsort(-fitness, kind="stable")
     species = []
@@ -52,13 +52,9 @@ def speciate(
     return species
 
 
-def distance(one: Genome, other: Genome) -> float:
-    """A node term plus a link term: value differences and unmatched genes, over the larger count."""
-    return float(_distances(Batch.of([one, other]), np.array([0]), np.array([1]))[0, 0])
-
-
 @compiled
-def _distances(genes: Batch, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+def distances(genes: Batch, these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    """(these, those): a node term plus a link term, each of value differences and unmatched genes."""
     # Each genome's nodes and then its links lie between consecutive bounds.
     ids, bounds = np.zeros(len(genes.mu), np.int64), np.zeros(2 * len(genes.starts) - 1, np.int64)
     for index in range(len(genes.starts) - 1):
@@ -66,13 +62,13 @@ def _distances(genes: Batch, these: np.ndarray, those: np.ndarray) -> np.ndarray
         bounds[2 * index + 1], bounds[2 * index + 2] = start + len(genome.nodes), start + len(genome.mu)
         for gene in range(len(genome.mu)):
             ids[start + gene] = gene_id(genome.nodes, genome.links, gene)
-    distances = np.zeros((len(these), len(those)))
+    table = np.zeros((len(these), len(those)))
     for row in range(len(these)):
         for column in range(len(those)):
             for kind in range(2):
                 one, other = 2 * these[row] + kind, 2 * those[column] + kind
-                distances[row, column] += _term(ids, genes.mu, genes.sigma, bounds, one, other)
-    return distances
+                table[row, column] += _term(ids, genes.mu, genes.sigma, bounds, one, other)
+    return table
 
 
 @compiled_inner

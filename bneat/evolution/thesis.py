@@ -1,6 +1,7 @@
 """The operators of the preset `thesis`: blind variation, then fine-tuning of each species' best."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class ThesisOperators:
     fit: Rows
     validation: Rows
     n_outputs: int
+    search_share: ClassVar[float] = 0.8  # of a time limit; the rest is for `finish`
 
     @classmethod
     def of(cls, data: TrainingData, settings: Settings) -> "ThesisOperators":
@@ -62,6 +64,11 @@ class ThesisOperators:
         return population, -np.array(losses)
 
     def update_front(self, front: list[dict[str, float]], population: list[Genome]) -> list[dict[str, float]]:
+        return front
+
+    def with_smaller(
+        self, front: list[dict[str, float]], champion: Genome, seed: int, workers: Workers
+    ) -> list[dict[str, float]]:
         return front
 
     def finish(self, champions: list[Genome], seed: int, workers: Workers) -> list[Genome]:

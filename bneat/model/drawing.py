@@ -13,6 +13,7 @@ from bneat.tables.table import shorten
 POSITIVE, NEGATIVE, INK = "#1f6fb2", "#d95f02", "#222222"  # told apart by the colour-blind too
 MAX_LABELLED_LINKS = 40  # beyond that, the numbers are tooltips only
 RADIUS, MARGIN, LEGEND_HEIGHT, LEGEND_WIDTH = 15, 14, 56, 620
+SHORT_NAMES = {"identity": "Σ", "sigmoid": "sigm", "hyperbola": "hyp"}  # to fit inside a node
 LABEL_SIZE = np.array([72, 14])
 Places = dict[int, np.ndarray]  # each node's (x, y), by key
 
@@ -189,9 +190,10 @@ def _nodes(genome: Genome, places: Places, names: dict[int, str], labelled: bool
             continue
         node = int(np.searchsorted(genome.nodes, key))
         is_output = key < genome.n_outputs
-        inside = "Σ" if is_output else ACTIVATIONS[genome.activations[node]][:4].replace("iden", "Σ")
+        activation = "identity" if is_output else ACTIVATIONS[genome.activations[node]]
+        inside = SHORT_NAMES.get(activation, activation)
         part = (
-            f'<g class="node"><title>{escape(name)}: bias {_value(genome, node)}</title>'
+            f'<g class="node"><title>{escape(name)}: {activation}, bias {_value(genome, node)}</title>'
             f'<circle cx="{x:.0f}" cy="{y:.0f}" r="{RADIUS}" fill="{"#e4e4e4" if is_output else "white"}" '
             f'stroke="{INK}"/>'
             f'<text x="{x:.0f}" y="{y + 3.5:.0f}" font-size="10" text-anchor="middle">{inside}</text>'

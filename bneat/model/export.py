@@ -9,7 +9,7 @@ from typing import Any
 from bneat.genome import ACTIVATIONS
 from bneat.model import scaling, standalone, support
 from bneat.model.encoding import CategoryColumn
-from bneat.model.predictor import Predictor
+from bneat.model.predictor import NUMBER_FIELDS, Predictor
 from bneat.model.storage import to_json
 from bneat.model.table_model import TableModel
 from bneat.tables import cells
@@ -50,20 +50,19 @@ def _constants(model: TableModel) -> dict[str, Any]:
     for entry, column in zip(columns, model.encoder.columns, strict=True):
         if isinstance(column, CategoryColumn):
             entry |= {"first_slot": column.first_slot, "takes_any": column.takes_any_value}
-    numbers = ("random_label_share", "target_mean", "target_scale", "noise_variance", "drift")
     return {
         "target": model.target,
         "labels": stored["classes"] and stored["classes"]["labels"],
         "names": model.columns,
         "named": model.named,
         "columns": columns,
-        **{name: predictor[name] for name in numbers},
+        **{name: predictor[name] for name in NUMBER_FIELDS},
         "scaling": list(zip(*predictor["scaling"].values(), strict=True)),
         "limit": scaling.LIMIT,
         "ranges": list(zip(predictor["support"]["low"], predictor["support"]["high"], strict=True)),
-        "range_margin": support._RANGE_MARGIN,
+        "range_margin": support.RANGE_MARGIN,
         "radius": predictor["support"]["radius"],
-        "radius_margin": support._RADIUS_MARGIN,
+        "radius_margin": support.RADIUS_MARGIN,
         "centres": predictor["support"]["centres"],
         "nodes": _nodes(model.predictor),
     }

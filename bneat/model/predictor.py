@@ -12,8 +12,9 @@ from bneat.model.arrays import checked_array
 from bneat.model.scaling import Scaling
 from bneat.model.support import Support
 from bneat.network.sampling import sample_in_chunks
+from bneat.sampled import output_moments
 
-_NUMBERS = ("random_label_share", "target_mean", "target_scale", "noise_variance", "drift")
+NUMBER_FIELDS = ("random_label_share", "target_mean", "target_scale", "noise_variance", "drift")
 
 
 class Uncertainty(NamedTuple):
@@ -73,8 +74,7 @@ class Predictor:
         return self.support.unfamiliar(self._scaled(x))
 
     def _scaled_moments(self, x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        parts = [(chunk[:, 0].mean(axis=1), chunk[:, 0].var(axis=1)) for chunk in self.samples(x)]
-        mean, variance = np.concatenate(parts, axis=1)
+        mean, variance = output_moments(self.samples(x))
         return mean, variance + self.drift * self.support.excess(self._scaled(x)) ** 2
 
     def _scaled(self, x: np.ndarray) -> np.ndarray:
@@ -88,7 +88,7 @@ class Predictor:
 
     def to_json(self) -> dict[str, Any]:
         parts = {name: getattr(self, name).to_json() for name in ("genome", "scaling", "support")}
-        numbers = {name: float(getattr(self, name)) for name in _NUMBERS}
+        numbers = {name: float(getattr(self, name)) for name in NUMBER_FIELDS}
         return {**parts, "n_classes": self.n_classes, "table": self.table.tolist(), **numbers}
 
     @classmethod
@@ -101,7 +101,7 @@ class Predictor:
             raise ValueError(f"a part of the network is missing or malformed: {error}") from error
         if type(n_classes) is not int or (n_classes or 1) != genome.n_outputs:
             raise ValueError("the number of classes does not match the network's outputs")
-        numbers = {name: float(checked_array(fields, name)) for name in _NUMBERS}
+        numbers = {name: float(checked_array(fields, name)) for name in NUMBER_FIELDS}
         if not 0 <= numbers["random_label_share"] <= bool(n_classes):
             raise ValueError("'random_label_share' is out of range")
         if min(numbers["noise_variance"], numbers["drift"], numbers["target_scale"]) < 0:

@@ -12,8 +12,8 @@ from bneat.model.arrays import checked_array
 _MOST_CENTRES = 32
 _MOST_ROWS = 2000
 _TYPICAL_SHARE = 0.99
-_RADIUS_MARGIN = 1.25
-_RANGE_MARGIN = 0.25  # of a column's training range
+RADIUS_MARGIN = 1.25
+RANGE_MARGIN = 0.25  # of a column's training range
 
 
 class Support(NamedTuple):
@@ -43,9 +43,9 @@ class Support(NamedTuple):
         return np.maximum(np.maximum(self._distance(z) - self.radius, beyond_range), 0)
 
     def unfamiliar(self, z: np.ndarray) -> np.ndarray:
-        margin = _RANGE_MARGIN * (self.high - self.low) + 1e-9
+        margin = RANGE_MARGIN * (self.high - self.low) + 1e-9
         out_of_range = ((z < self.low - margin) | (z > self.high + margin)).any(axis=1)
-        return out_of_range | (self._distance(z) > _RADIUS_MARGIN * self.radius + 1e-9)
+        return out_of_range | (self._distance(z) > RADIUS_MARGIN * self.radius + 1e-9)
 
     def _distance(self, z: np.ndarray) -> np.ndarray:
         return cdist(z, self.centres).min(axis=1)

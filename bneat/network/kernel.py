@@ -15,14 +15,7 @@ from bneat.graph import wire
 from bneat.network import likelihoods, passes, simd
 from bneat.network.objective import CROSS_ENTROPY, LEARNED, SQUASHED, Objective, Rows
 from bneat.network.passes import GENE, MEAN_SLOPE, NODE, VALUE, Network
-from bneat.network.simd import LANES, NARROW, load, load16, store
-
-
-@compiled
-def _aligned_zeros(count: int) -> np.ndarray:
-    room = np.zeros(count + 16, np.float32)
-    skip = -np.int64(room.ctypes.data) % 64 // 4
-    return room[skip : skip + count]
+from bneat.network.simd import LANES, NARROW, aligned_zeros, load, load16, store
 
 
 @compiled
@@ -57,9 +50,9 @@ def prepare(genome: Genome, theta: np.ndarray, objective: Objective) -> Network:
         genome.sigma[0] > 0,
         objective.shared_noise,
         theta[0],
-        _aligned_zeros(theta.shape[1]),
-        _aligned_zeros(len(genome.nodes) * NODE),
-        _aligned_zeros(len(genome.mu) * GENE),
+        aligned_zeros(theta.shape[1]),
+        aligned_zeros(len(genome.nodes) * NODE),
+        aligned_zeros(len(genome.mu) * GENE),
     )
 
 

@@ -1,12 +1,11 @@
 """What a loss is computed on, and how."""
 
-import math
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
-from bneat.network.simd import LANES
+from bneat.network.simd import LANES, aligned_zeros
 
 # The data term of the loss. Two of them have a parameter, which a genome keeps as `noise`.
 CROSS_ENTROPY = 0
@@ -45,11 +44,11 @@ class Rows(NamedTuple):
                 f"expected rows of inputs and one target each, got shapes {x.shape} and {y.shape}"
             )
         n_blocks = -(-len(x) // LANES)
-        blocks = _aligned_zeros(n_blocks, x.shape[1], LANES)
+        blocks = aligned_zeros(n_blocks, x.shape[1], LANES)
         for index, block in enumerate(blocks):
             part = x[index * LANES : (index + 1) * LANES]
             block[:, : len(part)] = part.T
-        targets, present = _aligned_zeros(n_blocks, LANES), _aligned_zeros(n_blocks, LANES)
+        targets, present = aligned_zeros(n_blocks, LANES), aligned_zeros(n_blocks, LANES)
         targets.flat[: len(y)] = y
         present.flat[: len(y)] = 1
         return cls(blocks, targets, present, _NORMALS)
@@ -66,13 +65,6 @@ def normal_quantiles(count: int) -> np.ndarray:
     """Evenly spaced quantiles of N(0, 1), with a mean of exactly 0 and a variance of exactly 1."""
     quantiles = np.array([NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)])
     return quantiles / (quantiles.std() or 1.0)
-
-
-def _aligned_zeros(*shape: int) -> np.ndarray:
-    """Zeros that start on a cache line, so that no vector straddles two."""
-    room = np.zeros(math.prod(shape) + 16, np.float32)
-    skip = -room.ctypes.data % 64 // 4
-    return room[skip : skip + math.prod(shape)].reshape(shape)
 
 
 _NORMALS = np.resize(np.random.default_rng(0).permutation(normal_quantiles(POOL_SIZE)), POOL_SIZE + LANES)

@@ -14,11 +14,22 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
 
 LANES = 64
 NARROW = 16
 _I32 = ir.IntType(32)
+
+
+@register_jitable
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """Float32 zeros that start on a cache line, so that no vector straddles two. Kernels may call it too."""
+    count = 1
+    for length in shape:
+        count *= length
+    room = np.zeros(count + NARROW, np.float32)
+    skip = -np.int64(room.ctypes.data) % 64 // 4
+    return room[skip : skip + count].reshape(shape)
 
 
 class Vector(types.Type):

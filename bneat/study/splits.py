@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bneat.learning import TrainingData
+from bneat.strata import first_of_each
 
 if TYPE_CHECKING:
     from bneat.study.prepared import Dataset
@@ -65,9 +66,7 @@ def _set_aside(rows: np.ndarray, strata: np.ndarray, count: int) -> tuple[np.nda
     quotas, remainders = np.divmod(sizes * count, len(rows))
     remainders[quotas + 1 >= sizes] = -1
     quotas[np.argsort(-remainders, kind="stable")[: count - quotas.sum()]] += 1
-    chosen = np.zeros(len(rows), dtype=bool)
-    for stratum in np.flatnonzero(sizes):
-        chosen[np.flatnonzero(labels == stratum)[: min(quotas[stratum], sizes[stratum] - 1)]] = True
+    chosen = first_of_each(labels, quotas)
     return rows[~chosen], rows[chosen]
 
 

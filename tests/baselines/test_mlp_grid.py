@@ -10,6 +10,7 @@ from sklearn.metrics import log_loss
 
 from bneat.baselines.mlp import STRENGTHS, Grid, best_mlp_weights, fit_mlp, search
 from bneat.baselines.mlp_model import DenseModel
+from bneat.sampled import output_moments
 from bneat.study.methods.mlp import bmlp, mlp
 
 SMALL = {"layers": [1], "units": [4, 8], "restarts": 1, "bayesian_restarts": 1, "epochs": 300}
@@ -105,7 +106,9 @@ def test_sampled_outputs_match_drawing_the_weights(shared_noise):
         drawn = mu + np.exp(log_sigma) * noise
         outputs = np.einsum("soi,si->so", drawn[:, :, :-1], values) + drawn[:, :, -1]
         values = np.tanh(outputs)
-    moments = np.mean([DenseModel(weights, rng, shared_noise).moments(x) for _ in range(30)], axis=0)
+    moments = np.mean(
+        [output_moments(DenseModel(weights, rng, shared_noise).samples(x, False)) for _ in range(30)], axis=0
+    )
     np.testing.assert_allclose(moments[:, 0], [outputs.mean(), outputs.var()], rtol=0.04, atol=0.03)
 
 

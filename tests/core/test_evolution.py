@@ -9,11 +9,12 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from bneat.evolution import mutation
+from bneat.evolution.batch import Batch
 from bneat.evolution.crossover import crossover
 from bneat.evolution.loop import evolve
 from bneat.evolution.mutation import MutationRules, Splits
 from bneat.evolution.reproduction import next_sizes, select, without_stagnant
-from bneat.evolution.speciation import Species, distance, speciate
+from bneat.evolution.speciation import Species, distances, speciate
 from bneat.evolution.start import starting_genome
 from bneat.evolution.thesis import ThesisOperators
 from bneat.evolution.values import mutate_values, value_rules
@@ -123,8 +124,8 @@ def test_distance_follows_its_formula():
         )
         differences = sum(math.dist(a[name], b[name]) for name in a.keys() & b.keys())
         expected += (0.5 * differences + len(a.keys() ^ b.keys())) / max(len(a), len(b))
-    assert distance(one, other) == pytest.approx(expected)
-    assert distance(one, one) == 0
+    both = np.arange(2)
+    assert distances(Batch.of([one, other]), both, both) == pytest.approx(expected * (1 - np.eye(2)))
 
 
 def test_species_form_round_remote_genomes_and_follow_their_representatives():

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 import numpy as np
 
@@ -60,6 +61,7 @@ class GuidedOperators:
     final: Evidence  # on the validation rows too
     validation: tuple[np.ndarray, np.ndarray]
     _founded: list[Scored] = field(default_factory=list)  # in case the first generation is cut short
+    search_share: ClassVar[float] = 0.92  # of a time limit; the rest is for `finish`
 
     @classmethod
     def of(

@@ -7,11 +7,11 @@ import numpy as np
 from bneat.baselines.dense_pruned import fit_dense_pruned
 from bneat.evolution.guided.operators import GuidedOperators
 from bneat.evolution.loop import evolve
-from bneat.fitting import Prepared
 from bneat.genome import Genome
 from bneat.learning import Fitted, Prediction, TrainingData
+from bneat.preparation import Prepared
+from bneat.sampled import STUDY_SAMPLES, class_prediction
 from bneat.settings.guided import GuidedSettings
-from bneat.study.methods.sampled import N_SAMPLES, class_prediction
 from bneat.workers import Workers
 
 
@@ -47,7 +47,7 @@ def _fit(data: TrainingData, settings: GuidedSettings, seed: int, as_control: bo
 def _fitted(
     prepared: Prepared, genome: Genome, seed: int, history: list[dict[str, float]], details: dict[str, Any]
 ) -> Fitted:
-    predictor = prepared.predictor(genome, seed, N_SAMPLES)
+    predictor = prepared.predictor(genome, seed, STUDY_SAMPLES)
     n_classes = predictor.n_classes
 
     def predict(x: np.ndarray) -> Prediction:

@@ -12,8 +12,8 @@ from bneat.learning import Fitted, Prediction, TrainingData
 from bneat.network import kernel
 from bneat.network.objective import SQUASHED, Rows
 from bneat.network.sampling import noise_table, sample_in_chunks
+from bneat.sampled import STUDY_SAMPLES, Chunks, class_prediction, regression_prediction, residual_variance
 from bneat.settings.thesis import Settings
-from bneat.study.methods.sampled import N_SAMPLES, class_prediction
 from bneat.workers import Workers
 
 _SWITCHES = ("last_epoch", "clean_finetune", "squashed", "shared_noise", "untempered", "procedure")
@@ -69,9 +69,9 @@ def _fitted(
 ) -> Fitted:
     genome, objective = champions[0], operators.objective
     live = genome.pruned()
-    table = noise_table(live, N_SAMPLES, rng)
+    table = noise_table(live, STUDY_SAMPLES, rng)
 
-    def chunks(x: np.ndarray) -> Any:
+    def chunks(x: np.ndarray) -> Chunks:
         return sample_in_chunks(live, x, table, data.n_classes > 0, objective.shared_noise)
 
     def sample(x: np.ndarray) -> np.ndarray:
@@ -80,9 +80,9 @@ def _fitted(
     def predict(x: np.ndarray) -> Prediction:
         if data.n_classes:
             return class_prediction(chunks(x))
-        noise_variance = np.mean((sample(data.x_validation)[:, 0].mean(axis=1) - data.y_validation) ** 2)
-        outputs = sample(x)[:, 0]
-        return Prediction(outputs.mean(axis=1), np.sqrt(noise_variance + outputs.var(axis=1)))
+        return regression_prediction(
+            chunks(x), residual_variance(chunks(data.x_validation), data.y_validation)
+        )
 
     loss = kernel.loss(genome, operators.validation, objective, seed)
     details = {"beta": objective.beta}
