@@ -60,7 +60,7 @@ class Prepared(NamedTuple):
         operators = (
             GuidedOperators.of(data, (z, scaled_y), settings, rng, workers)
             if isinstance(settings, GuidedSettings)
-            else ThesisOperators.of(data, settings)
+            else ThesisOperators.of(data, settings, workers.should_stop)
         )
         return cls(data, operators, scaling, support, target)
 

@@ -1,5 +1,6 @@
 """The operators of the preset `thesis`: blind variation, then fine-tuning of each species' best."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -32,10 +33,12 @@ class ThesisOperators:
     search_share: ClassVar[float] = 0.8  # of a time limit; the rest is for `finish`
 
     @classmethod
-    def of(cls, data: TrainingData, settings: Settings) -> "ThesisOperators":
-        beta = (
-            0.0 if settings.fix_std else five_percent_beta(data) if settings.beta is None else settings.beta
-        )
+    def of(
+        cls, data: TrainingData, settings: Settings, should_stop: Callable[[], bool] = lambda: False
+    ) -> "ThesisOperators":
+        beta = 0.0 if settings.fix_std else settings.beta
+        if beta is None:
+            beta = five_percent_beta(data, should_stop)
         likelihood = CROSS_ENTROPY if data.n_classes else SQUARED_ERROR
         objective = Objective(likelihood, beta, settings.n_samples, settings.mean_prior, settings.std_prior)
         fit, validation = Rows.of(data.x_fit, data.y_fit), Rows.of(data.x_validation, data.y_validation)
