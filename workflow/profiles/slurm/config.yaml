@@ -17,4 +17,4 @@ default-resources:
   mem_mb: 2000
   runtime: 30
 set-resources:
-  train: {runtime: 15, mem_mb: 900} # at most 255 s and 573 MB
+  train: {runtime: 25, mem_mb: 900} # at most 457 s and 572 MB
