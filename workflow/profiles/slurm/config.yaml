@@ -17,4 +17,5 @@ default-resources:
   mem_mb: 2000
   runtime: 30
 set-resources:
+  compile: {runtime: 4, mem_mb: 600} # at most 23 s and 354 MB, from an empty cache
   train: {runtime: 25, mem_mb: 900} # at most 457 s and 572 MB
