@@ -5,10 +5,10 @@ import itertools
 import numpy as np
 
 from benchmarks.common import best_seconds
-from bneat.compilation import compiled
-from bneat.genome import layered_genome
-from bneat.network import kernel, simd
+from bneat.genome.genes import layered_genome
+from bneat.network.cpu import kernel, simd
 from bneat.network.objective import Objective, Rows
+from bneat.support.compilation import compiled
 
 N_ROWS, N_INPUTS, N_CLASSES = 3008, 64, 10
 # Operations per row, a fused multiply-add counting 2 and a square root or division 1.

@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from bneat.learning import TrainingData
 from bneat.settings import Settings
-from bneat.study.datasets import build_dataset
-from bneat.study.splits import Protocol, choose_rows, make_split
+from bneat.study.data.datasets import build_dataset
+from bneat.study.data.splits import Protocol, choose_rows, make_split
+from bneat.supervised.interface import TrainingData
 
 THESIS = Settings(beta=1e-5)  # Table B.1, with Spambase's β
 

@@ -13,11 +13,11 @@ import torch
 
 from benchmarks.common import THESIS, best_seconds, spambase
 from bneat.evolution.loop import evolve
-from bneat.evolution.thesis import ThesisOperators
-from bneat.genome import Genome
-from bneat.learning import TrainingData
+from bneat.evolution.thesis.operators import ThesisOperators
+from bneat.genome.genes import Genome
 from bneat.network.torch_module import GenomeModule
-from bneat.workers import Workers
+from bneat.supervised.interface import TrainingData
+from bneat.support.workers import Workers
 
 FIVE_GENERATIONS = dataclasses.replace(THESIS, n_generations=5)
 

@@ -13,9 +13,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from bneat import BayesianNEATClassifier, BayesianNEATRegressor
-from bneat.genome import Genome, layered_genome
-from bneat.network.sampling import noise_table
-from bneat.preparation import PREDICTION_SAMPLES
+from bneat.fitting.preparation import PREDICTION_SAMPLES
+from bneat.genome.genes import Genome, layered_genome
+from bneat.network.cpu.sampling import noise_table
 
 N_ROWS, N_ELEMENTS, N_HIDDEN, REPEATS = 100_000, 200, 10, 5
 

@@ -10,11 +10,11 @@ import numpy as np
 import bneat
 from benchmarks.common import best_seconds
 from bneat.evolution.loop import evolve
-from bneat.evolution.thesis import ThesisOperators
-from bneat.learning import TrainingData
+from bneat.evolution.thesis.operators import ThesisOperators
 from bneat.settings import Settings
-from bneat.study.provenance import peak_memory_mb
-from bneat.workers import Workers
+from bneat.study.running.provenance import peak_memory_mb
+from bneat.supervised.interface import TrainingData
+from bneat.support.workers import Workers
 
 BASE = {"rows": 3000, "inputs": 50, "population": 50, "hidden": 3}
 SMALL_BUDGETS: dict[str, dict[str, int]] = {

@@ -2,12 +2,15 @@
 
 from typing import TYPE_CHECKING, Any
 
+from bneat import old_names
 from bneat.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from bneat.estimators import BayesianNEATClassifier, BayesianNEATRegressor, load
 
 __all__ = ["BayesianNEATClassifier", "BayesianNEATRegressor", "load"]
+
+old_names.install()
 
 
 def __getattr__(name: str) -> Any:

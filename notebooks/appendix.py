@@ -14,10 +14,10 @@
 # only weights, and *backprop mutation* trains each genome briefly in every generation.
 
 # %%
-from bneat.study.analysis import plots, tables
 from bneat.study.analysis.names import THESIS_METHODS
-from bneat.study.analysis.page import Page
-from bneat.study.analysis.runs import accuracy_change, each, of
+from bneat.study.analysis.quantities import accuracy_change, each, of
+from bneat.study.analysis.report import plots, tables
+from bneat.study.analysis.report.page import Page
 
 # %% tags=["parameters"]
 results = "results/published"

@@ -21,10 +21,10 @@
 # *Untempered* is our addition: β is 1 / rows, as the evidence bound has it.
 
 # %%
-from bneat.study.analysis import plots, tables
 from bneat.study.analysis.names import THESIS_METHODS
-from bneat.study.analysis.page import Page
-from bneat.study.analysis.runs import accuracy_change, each
+from bneat.study.analysis.quantities import accuracy_change, each
+from bneat.study.analysis.report import plots, tables
+from bneat.study.analysis.report.page import Page
 
 # %% tags=["parameters"]
 results = "results/published"

@@ -14,10 +14,10 @@
 # A method counts as more robust if it loses less of its own clean accuracy.
 
 # %%
-from bneat.study.analysis import plots, tables
 from bneat.study.analysis.names import THESIS_METHODS
-from bneat.study.analysis.page import Page
-from bneat.study.analysis.runs import accuracy_change
+from bneat.study.analysis.quantities import accuracy_change
+from bneat.study.analysis.report import plots, tables
+from bneat.study.analysis.report.page import Page
 
 # %% tags=["parameters"]
 results = "results/published"

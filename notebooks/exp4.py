@@ -14,9 +14,9 @@
 # The plain MLP has no such thing, and stands beside it with its top probability.
 
 # %%
-from bneat.study.analysis import plots, tables
-from bneat.study.analysis.page import Page
-from bneat.study.analysis.runs import each, of
+from bneat.study.analysis.quantities import each, of
+from bneat.study.analysis.report import plots, tables
+from bneat.study.analysis.report.page import Page
 
 # %% tags=["parameters"]
 results = "results/published"

@@ -14,10 +14,10 @@
 # the scored half plays no part in the search, and both halves of every seed are pooled.
 
 # %%
-from bneat.study.analysis import plots, tables
 from bneat.study.analysis.names import THESIS_METHODS, method_label
-from bneat.study.analysis.page import Page
-from bneat.study.analysis.runs import each, of
+from bneat.study.analysis.quantities import each, of
+from bneat.study.analysis.report import plots, tables
+from bneat.study.analysis.report.page import Page
 
 # %% tags=["parameters"]
 results = "results/published"

@@ -16,10 +16,11 @@
 # matters: a dense Bayesian network, trained and gradually pruned to the same size with as much compute.
 
 # %%
-from bneat.study.analysis import aims, plots, tables
+from bneat.study.analysis.claims import aims
 from bneat.study.analysis.names import variant_label
-from bneat.study.analysis.page import Page
-from bneat.study.analysis.runs import accuracy_change, each, of
+from bneat.study.analysis.quantities import accuracy_change, each, of
+from bneat.study.analysis.report import plots, tables
+from bneat.study.analysis.report.page import Page
 
 # %% tags=["parameters"]
 results = "results/published"

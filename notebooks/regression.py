@@ -13,10 +13,10 @@
 # which hold out a tenth of the rows. Scores are in the target's own units, and *Linear* is ridge regression.
 
 # %%
-from bneat.study.analysis import plots, tables
 from bneat.study.analysis.names import THESIS_METHODS
-from bneat.study.analysis.page import Page
-from bneat.study.analysis.runs import each
+from bneat.study.analysis.quantities import each
+from bneat.study.analysis.report import plots, tables
+from bneat.study.analysis.report.page import Page
 
 # %% tags=["parameters"]
 results = "results/published"

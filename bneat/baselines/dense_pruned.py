@@ -7,10 +7,10 @@ and to more shapes and restarts instead.
 
 import numpy as np
 
-from bneat.evolution.guided.development import Course, develop
 from bneat.evolution.guided.operators import FOUNDER_STEPS, GuidedOperators
-from bneat.genome import Genome
-from bneat.workers import Workers
+from bneat.evolution.guided.pruning import PruningSchedule, train_and_prune
+from bneat.genome.genes import Genome
+from bneat.support.workers import Workers
 
 _LONGER = 2  # than a founder trains; much longer training made pruned networks overfit
 
@@ -19,9 +19,9 @@ def fit_dense_pruned(
     operators: GuidedOperators, size: int, work: float, seed: int, workers: Workers
 ) -> list[Genome]:
     """The networks of at most `size` elements that `work` buys, fittest first."""
-    evidence, rng = operators.search, np.random.default_rng([seed, 0, 3])
-    course, spent_at = Course(size, _LONGER * FOUNDER_STEPS * operators.n_steps), evidence.work + work
+    trainer, rng = operators.search, np.random.default_rng([seed, 0, 3])
+    course, spent_at = PruningSchedule(size, _LONGER * FOUNDER_STEPS * operators.n_steps), trainer.work + work
     networks: list[Genome] = []
-    while evidence.work < spent_at:
-        networks.append(develop(operators.founder(len(networks), rng), evidence, course, rng, workers))
-    return sorted(networks, key=lambda genome: -evidence.fitness(genome, seed))
+    while trainer.work < spent_at:
+        networks.append(train_and_prune(operators.founder(len(networks), rng), trainer, course, rng, workers))
+    return sorted(networks, key=lambda genome: -trainer.fitness(genome, seed))

@@ -16,7 +16,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, RidgeCV
 
 from bneat.baselines.requirements import require, require_counts, require_rows, require_trainable
-from bneat.learning import Fitted, Prediction, Size, TrainingData
+from bneat.supervised.interface import Fitted, Prediction, Size, TrainingData
 
 INVERSE_STRENGTHS = np.logspace(-3, 4, 15)
 RIDGE_STRENGTHS = np.logspace(-4, 5, 28)

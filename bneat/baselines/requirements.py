@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bneat.learning import TrainingData
+from bneat.supervised.interface import TrainingData
 
 
 def require(condition: bool | np.bool_, message: str) -> None:

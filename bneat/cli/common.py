@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from bneat.files import write_atomically
+from bneat.support.files import write_atomically
 from bneat.tables import ReadOptions
 from bneat.tables.cells import tidy
 

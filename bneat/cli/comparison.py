@@ -5,9 +5,9 @@ from threadpoolctl import threadpool_limits
 
 from bneat.baselines.peers import fit_boosting, fit_linear
 from bneat.cli.common import print_scores
-from bneat.learning import Prediction, TrainingData
 from bneat.model.scaling import Scaling
 from bneat.model.table_model import TableModel, central_interval
+from bneat.supervised.interface import Prediction, TrainingData
 
 
 def compare(

@@ -9,7 +9,7 @@ import numpy as np
 from bneat.cli.common import as_csv, check_output, print_columns, read_options, write
 from bneat.model.storage import save_model
 from bneat.model.table_model import TableModel
-from bneat.strata import first_of_each
+from bneat.supervised.stratification import first_of_each
 from bneat.tables import Examples, read_examples
 from bneat.tables.cells import fold
 from bneat.tables.kinds import INPUT_KINDS

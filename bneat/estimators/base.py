@@ -14,13 +14,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from bneat.estimators.inputs import frame_of, generator_of, target_of
 from bneat.estimators.progress import Progress
-from bneat.files import write_atomically
-from bneat.fitting import fit_network
+from bneat.fitting.fit import fit_network
 from bneat.model.encoding import Encoded, Encoder
 from bneat.model.export import export_python
 from bneat.model.storage import save_model
 from bneat.model.table_model import TableModel
 from bneat.settings import GuidedSettings, Settings, settings_for
+from bneat.support.files import write_atomically
 from bneat.tables.limits import MAX_ELEMENTS, check_limit
 
 _STUDY_ONLY = ("without",)  # the ablations' switch

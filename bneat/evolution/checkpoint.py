@@ -11,9 +11,9 @@ import numpy as np
 
 from bneat.evolution.loop import State
 from bneat.evolution.speciation import Species
-from bneat.files import write_atomically
-from bneat.genome import Genome
+from bneat.genome.genes import Genome
 from bneat.settings.common import SearchSettings
+from bneat.support.files import write_atomically
 
 FORMAT_VERSION = 1
 # These decide how long or how fast the search runs, or what follows it, but not its course.

@@ -7,9 +7,9 @@ import numpy as np
 
 from bneat.evolution.reproduction import select
 from bneat.evolution.speciation import Species, speciate
-from bneat.genome import Genome
+from bneat.genome.genes import Genome
 from bneat.settings.common import SearchSettings
-from bneat.workers import Workers
+from bneat.support.workers import Workers
 
 _WORST_FITNESS = -1e30  # for a genome whose loss overflows
 

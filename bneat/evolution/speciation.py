@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bneat.compilation import compiled, compiled_inner
-from bneat.evolution.batch import Batch, genome_at
-from bneat.evolution.crossover import gene_id
-from bneat.genome import Genome
+from bneat.genome.batch import Batch, genome_at
+from bneat.genome.gene_ids import gene_id
+from bneat.genome.genes import Genome
+from bneat.support.compilation import compiled, compiled_inner
 
 _VALUE_WEIGHT = 0.5
 

@@ -6,7 +6,7 @@ from html import escape
 
 import numpy as np
 
-from bneat.genome import ACTIVATIONS, Genome
+from bneat.genome.genes import ACTIVATIONS, Genome
 from bneat.tables.cells import tidy
 from bneat.tables.table import shorten
 

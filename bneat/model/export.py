@@ -6,7 +6,7 @@ import pprint
 from types import ModuleType
 from typing import Any
 
-from bneat.genome import ACTIVATIONS
+from bneat.genome.genes import ACTIVATIONS
 from bneat.model import scaling, standalone, support
 from bneat.model.encoding import CategoryColumn
 from bneat.model.predictor import NUMBER_FIELDS, Predictor

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import entr
 
-from bneat.genome import Genome
+from bneat.genome.genes import Genome
 from bneat.model.arrays import checked_array
 from bneat.model.scaling import Scaling
 from bneat.model.support import Support
-from bneat.network.sampling import sample_in_chunks
-from bneat.sampled import output_moments
+from bneat.network.cpu.sampling import sample_in_chunks
+from bneat.supervised.summaries import output_moments
 
 NUMBER_FIELDS = ("random_label_share", "target_mean", "target_scale", "noise_variance", "drift")
 

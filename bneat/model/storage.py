@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from bneat.files import write_atomically
 from bneat.model.encoding import MAX_LEVELS, Encoder
 from bneat.model.predictor import Predictor
 from bneat.model.table_model import TableModel
+from bneat.support.files import write_atomically
 from bneat.tables.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ELEMENTS, MAX_MODEL_BYTES, check_limit
 from bneat.tables.table import shorten
 from bneat.version import __version__

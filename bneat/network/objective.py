@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bneat.network.simd import LANES, aligned_zeros
+from bneat.network.cpu.simd import LANES, aligned_zeros
 
 # The data term of the loss. Two of them have a parameter, which a genome keeps as `noise`.
 CROSS_ENTROPY = 0

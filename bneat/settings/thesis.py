@@ -11,7 +11,7 @@ class Settings(SearchSettings):
     patience_fine_tuning: int = bounded(200, 1)
     n_samples_fine_tuning: int = bounded(4, 1)
     is_discrete: bool = False
-    beta: float | None = bounded(None, 0)  # None: the rule in bneat.beta
+    beta: float | None = bounded(None, 0)  # None: the rule in bneat.evolution.thesis.beta
     fix_std: bool = False  # σ stays 0, which is plain NEAT
     fix_architecture: bool = False
     is_initial_fully_connected: bool = False

@@ -12,7 +12,7 @@ import jsonschema
 import yaml
 
 from bneat.settings import settings_for
-from bneat.study.datasets import DATASETS
+from bneat.study.data.datasets import DATASETS
 from bneat.study.digests import PROJECT
 from bneat.study.grid import section_for
 from bneat.study.methods import METHODS

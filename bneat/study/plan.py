@@ -10,17 +10,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bneat.files import write_atomically
+from bneat.study.data.arrays import Dataset
 from bneat.study.digests import code_digest, digest
 from bneat.study.grid import TARGETS, Run, run_settings, wanted_runs
 from bneat.study.methods import METHODS, module_of
-from bneat.study.prepared import Dataset
-from bneat.study.provenance import code_version
 from bneat.study.records import Record, RecordError, RecordStore
+from bneat.study.running.provenance import code_version
+from bneat.support.files import write_atomically
 
 STUDY_FILE = "study.json"
-PROTOCOL_MODULES = ("bneat.study.splits", "bneat.study.scoring")
-TABLE_MODULE = "bneat.study.user_tables"
+PROTOCOL_MODULES = ("bneat.study.data.splits", "bneat.study.running.scoring")
+TABLE_MODULE = "bneat.study.data.user_tables"
 LONGEST_FOLDER_NAME = 60
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bneat.files import write_atomically
+from bneat.support.files import write_atomically
 
 if TYPE_CHECKING:
     import pandas as pd

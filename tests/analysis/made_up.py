@@ -5,9 +5,9 @@ import uuid
 import numpy as np
 import pandas as pd
 
-from bneat.study.analysis.collection import with_published
-from bneat.study.metrics import label_scores, probability_scores
+from bneat.study.analysis.collect.storage import with_published
 from bneat.study.records import FORMAT_VERSION, METRICS
+from bneat.supervised.metrics import label_scores, probability_scores
 
 
 def rows(method, values, dataset="iris", metric="accuracy", **fields):

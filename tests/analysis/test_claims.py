@@ -6,12 +6,13 @@ import pytest
 import yaml
 from made_up import rows, runs_of
 
-from bneat.study.analysis import fingerprints, measures
-from bneat.study.analysis.aims import TIME_AIM, aims_table
-from bneat.study.analysis.claims import NOT_RUN, judge
-from bneat.study.analysis.collection import with_published
-from bneat.study.analysis.rulebook import read_rulebook
-from bneat.study.analysis.runs import of
+from bneat.study.analysis import fingerprints
+from bneat.study.analysis.claims.aims import TIME_AIM, aims_table
+from bneat.study.analysis.claims.rulebook import read_rulebook
+from bneat.study.analysis.claims.verdicts import NOT_RUN, judge
+from bneat.study.analysis.collect import measures
+from bneat.study.analysis.collect.storage import with_published
+from bneat.study.analysis.quantities import of
 from bneat.study.config import load_config
 from bneat.study.grid import TARGETS, wanted_runs
 from bneat.study.records import METRICS

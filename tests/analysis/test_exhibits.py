@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from made_up import rows, runs_of
 
-from bneat.study.analysis import plots, tables
-from bneat.study.analysis.plots.style import render
-from bneat.study.analysis.runs import each, of
-from bneat.study.analysis.table import csv_text, markdown_text, read_csv
+from bneat.study.analysis.quantities import each, of
+from bneat.study.analysis.report import plots, tables
+from bneat.study.analysis.report.plots.style import render
+from bneat.study.analysis.result_table import csv_text, markdown_text, read_csv
 
 AWKWARD = r"=<b>$\x_1$&50%"
 

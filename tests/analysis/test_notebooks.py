@@ -2,8 +2,9 @@ import jupytext
 import pytest
 from made_up import record
 
-from bneat.study.analysis import fingerprints, page
-from bneat.study.analysis.collect import compact
+from bneat.study.analysis import fingerprints
+from bneat.study.analysis.collect.compaction import compact
+from bneat.study.analysis.report import page
 from bneat.study.grid import TARGETS, Run
 from bneat.study.records import DIGESTS
 

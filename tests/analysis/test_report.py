@@ -10,15 +10,16 @@ import pytest
 from made_up import record
 
 from bneat.study.analysis import __main__ as stages
-from bneat.study.analysis import fingerprints, publish
-from bneat.study.analysis.collect import collect
-from bneat.study.analysis.collection import Collection
-from bneat.study.analysis.notebooks import run_notebook
-from bneat.study.analysis.report import write_report
+from bneat.study.analysis import fingerprints
+from bneat.study.analysis.collect.compaction import collect
+from bneat.study.analysis.collect.storage import Collection
+from bneat.study.analysis.report.document import write_report
+from bneat.study.analysis.report.notebooks import run_notebook
 from bneat.study.config import load_config
+from bneat.study.data.arrays import Dataset
 from bneat.study.grid import Run
 from bneat.study.plan import Study
-from bneat.study.prepared import Dataset
+from bneat.study.publication import publish
 
 
 class OneTarget(Study):

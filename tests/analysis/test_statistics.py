@@ -5,8 +5,8 @@ from scipy import stats
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import f1_score, roc_auc_score
 
-from bneat.study.analysis import measures, uncertainty
-from bneat.study.analysis.statistics import estimate, holm
+from bneat.study.analysis.claims.statistics import estimate, holm
+from bneat.study.analysis.collect import measures, uncertainty
 from bneat.study.grid import Run
 
 SAMPLE = [0.02, -0.01, 0.04, 0.03, 0.01]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bneat.learning import TrainingData
+from bneat.supervised.interface import TrainingData
 
 
 def split(x, y, n_classes):

@@ -6,9 +6,9 @@ import pytest
 import torch
 from baseline_tasks import blobs
 
-from bneat.baselines.ga_topology import Topology, random_topology
-from bneat.baselines.ga_training import Backpropagation, Trainer
-from bneat.learning import TrainingData
+from bneat.baselines.ga.backpropagation import Backpropagation, Trainer
+from bneat.baselines.ga.topology import Topology, random_topology
+from bneat.supervised.interface import TrainingData
 
 
 def topology_of(sizes, rng):

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from baseline_tasks import accuracy, blobs, quadrants, wave
 
-from bneat.baselines.ga import GASettings, search, tournament
-from bneat.baselines.ga_topology import MOST_UNITS, Topology, crossover, mutate, random_topology
-from bneat.baselines.ga_training import Individual
+from bneat.baselines.ga.algorithm import GASettings, search, tournament
+from bneat.baselines.ga.backpropagation import Individual
+from bneat.baselines.ga.topology import MOST_UNITS, Topology, crossover, mutate, random_topology
 from bneat.study.methods.ga import ga
 
 SMALL = {"population": 6, "steps": 5, "epochs": 20}

@@ -9,9 +9,9 @@ from baseline_tasks import blobs, wave
 from torch.distributions import Normal, kl_divergence
 from torch.nn.functional import cross_entropy, mse_loss
 
-from bneat.baselines.mlp_losses import Columns, CrossEntropy, SquaredError, SquashedCrossEntropy
-from bneat.baselines.mlp_stack import Layout, Noise, Objective, Stack
-from bneat.baselines.mlp_training import train_together
+from bneat.baselines.mlp.descent import train_together
+from bneat.baselines.mlp.losses import Columns, CrossEntropy, SquaredError, SquashedCrossEntropy
+from bneat.baselines.mlp.stack import Layout, Noise, Stack, StackObjective
 
 
 def random_weights(sizes, parts, rng):
@@ -63,7 +63,7 @@ def check_against_autograd(data, hidden_sizes, loss, options):
     parts = 2 if "beta" in options else 1
     members = [random_weights([data.x_fit.shape[1], *h, data.n_outputs], parts, rng) for h in hidden_sizes]
     columns = Columns.of(data, fit_samples=2, validation_samples=3)
-    objective = Objective(loss(columns), weight_decay=0.005, **options)
+    objective = StackObjective(loss(columns), weight_decay=0.005, **options)
     layout = Layout(members)
     noise = Noise(layout.n_units, columns, rng)
     stack = Stack(*layout.pack(members), layout, columns, objective, noise)
@@ -93,7 +93,7 @@ def test_each_member_trains_and_stops_as_it_would_alone_under_torch_adam():
     data, rng = blobs(100, label_noise=0.3)[0], np.random.default_rng(2)
     members = [random_weights([4, width, width, 3], 1, rng) for width in (2, 9, 5, 9)]
     columns = Columns.of(data)
-    objective = Objective(CrossEntropy(columns), weight_decay=0.01)
+    objective = StackObjective(CrossEntropy(columns), weight_decay=0.01)
     results = train_together(members, columns, objective, rng, epochs=60, patience=8, learning_rate=0.03)
 
     assert len({result.last.epoch for result in results}) > 2  # members did leave the stack on the way

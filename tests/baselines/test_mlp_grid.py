@@ -8,10 +8,10 @@ from baseline_tasks import accuracy, blobs, quadrants, wave
 from scipy.special import softmax
 from sklearn.metrics import log_loss
 
-from bneat.baselines.mlp import STRENGTHS, Grid, best_mlp_weights, fit_mlp, search
-from bneat.baselines.mlp_model import DenseModel
-from bneat.sampled import output_moments
+from bneat.baselines.mlp.grid import STRENGTHS, Grid, best_mlp_weights, fit_mlp, search
+from bneat.baselines.mlp.model import DenseModel
 from bneat.study.methods.mlp import bmlp, mlp
+from bneat.supervised.summaries import output_moments
 
 SMALL = {"layers": [1], "units": [4, 8], "restarts": 1, "bayesian_restarts": 1, "epochs": 300}
 

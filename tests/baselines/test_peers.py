@@ -7,8 +7,8 @@ from baseline_tasks import accuracy, blobs, quadrants, split, wave
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
-from bneat.learning import TrainingData
 from bneat.study.methods.peers import boosting, forest, linear
+from bneat.supervised.interface import TrainingData
 
 pytestmark = pytest.mark.filterwarnings("error")
 each_peer = pytest.mark.parametrize("method", [linear, boosting, forest])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bneat.genome import Genome
+from bneat.genome.genes import Genome
 
 
 def random_genome(rng, n_inputs=5, n_outputs=3, n_hidden=6, bayesian=True, density=0.5):

@@ -4,8 +4,8 @@ import torch
 from sklearn.linear_model import LinearRegression
 from torch.distributions import Normal, kl_divergence
 
-from bneat.beta import five_percent_beta
-from bneat.learning import TrainingData
+from bneat.evolution.thesis.beta import five_percent_beta
+from bneat.supervised.interface import TrainingData
 
 
 def kl_share(beta, weights, loss):

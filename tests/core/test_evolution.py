@@ -8,20 +8,20 @@ from hypothesis import given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from bneat.evolution import mutation
-from bneat.evolution.batch import Batch
-from bneat.evolution.crossover import crossover
 from bneat.evolution.loop import evolve
-from bneat.evolution.mutation import MutationRules, Splits
 from bneat.evolution.reproduction import next_sizes, select, without_stagnant
 from bneat.evolution.speciation import Species, distances, speciate
-from bneat.evolution.start import starting_genome
-from bneat.evolution.thesis import ThesisOperators
-from bneat.evolution.values import mutate_values, value_rules
-from bneat.genome import Genome
-from bneat.learning import TrainingData
+from bneat.evolution.thesis import mutation
+from bneat.evolution.thesis.crossover import crossover
+from bneat.evolution.thesis.mutation import MutationRules, Splits
+from bneat.evolution.thesis.operators import ThesisOperators
+from bneat.evolution.thesis.start import starting_genome
+from bneat.evolution.thesis.values import mutate_values, value_rules
+from bneat.genome.batch import Batch
+from bneat.genome.genes import Genome
 from bneat.settings import Settings, settings_for
-from bneat.workers import Workers
+from bneat.supervised.interface import TrainingData
+from bneat.support.workers import Workers
 
 RULES = MutationRules.of(Settings(), 1)
 

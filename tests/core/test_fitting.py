@@ -8,17 +8,17 @@ import numpy as np
 import pytest
 from genomes import random_genome
 
-from bneat import fitting
-from bneat.evolution.guided.development import thinned
-from bneat.evolution.guided.evidence import Evidence, Regularisation
+from bneat.evolution.guided.elbo import ElboTrainer, Regularisation
 from bneat.evolution.guided.growth import grown
 from bneat.evolution.guided.probe import Probe
-from bneat.fitting import fit_network
-from bneat.genome import RELU, TANH, Genome
-from bneat.learning import TrainingData
-from bneat.network.sampling import sample_in_chunks
+from bneat.evolution.guided.pruning import thinned
+from bneat.fitting import fit as fitting
+from bneat.fitting.fit import fit_network
+from bneat.genome.genes import RELU, TANH, Genome
+from bneat.network.cpu.sampling import sample_in_chunks
 from bneat.settings import GuidedSettings, Settings
 from bneat.study.methods.guided import bneat_guided, dense_pruned
+from bneat.supervised.interface import TrainingData
 
 SMALL = {
     "thesis": Settings(n_generations=10, pop_size=12, n_species=3, n_samples=5, epochs_fine_tuning=20),
@@ -124,17 +124,17 @@ def mean_outputs(genome, x):
 
 
 def evidence_for(x, y, n_classes):
-    return Evidence.of(x, y, n_classes, GuidedSettings(), Regularisation(), np.random.default_rng(0), [])
+    return ElboTrainer.of(x, y, n_classes, GuidedSettings(), Regularisation(), np.random.default_rng(0), [])
 
 
 @pytest.mark.parametrize("case", range(20))
 def test_growth_keeps_the_function_and_thinning_the_cap(case):
     rng = np.random.default_rng(case)
     parent, x = random_genome(rng, n_hidden=8, density=0.3).pruned(), rng.normal(size=(500, 5))
-    evidence = evidence_for(x, x[:, :3].argmax(axis=1), 3)
+    trainer = evidence_for(x, x[:, :3].argmax(axis=1), 3)
     child = parent
     for generation in range(4):
-        child = grown(Probe.of(child, evidence, (RELU, TANH), rng), 100 + 3 * generation, True, rng)
+        child = grown(Probe.of(child, trainer, (RELU, TANH), rng), 100 + 3 * generation, True, rng)
         child.validate()
     assert len(child.mu) > len(parent.mu)
     np.testing.assert_allclose(mean_outputs(child, x), mean_outputs(parent, x), atol=1e-9)

@@ -7,12 +7,12 @@ import pytest
 import torch
 from genomes import random_genome
 
-from bneat.genome import Genome, layered_genome
-from bneat.network import kernel
+from bneat.genome.genes import Genome, layered_genome
+from bneat.network.cpu import kernel
+from bneat.network.cpu.descent import fine_tune
+from bneat.network.cpu.sampling import noise_table, sample_in_chunks
 from bneat.network.objective import Objective, Rows
-from bneat.network.sampling import noise_table, sample_in_chunks
 from bneat.network.torch_module import GenomeModule
-from bneat.training import fine_tune
 
 # Node 3 leads nowhere.
 EXAMPLE = Genome.of(

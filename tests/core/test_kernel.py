@@ -5,11 +5,11 @@ import torch
 from genomes import random_genome
 from scipy import stats
 
-from bneat.genome import Genome
-from bneat.network import kernel, simd
+from bneat.genome.genes import Genome
 from bneat.network import objective as objectives
+from bneat.network.cpu import kernel, simd
+from bneat.network.cpu.passes import noise_offset
 from bneat.network.objective import Objective, Rows
-from bneat.network.passes import noise_offset
 from bneat.network.torch_module import GenomeModule
 
 offset = numba.njit(lambda seed, block, sample, key: noise_offset(seed, block, sample, key))

@@ -1,6 +1,6 @@
 import numpy as np
 
-from bneat.strata import first_of_each
+from bneat.supervised.stratification import first_of_each
 
 
 def test_each_class_gives_its_first_rows_and_keeps_one():

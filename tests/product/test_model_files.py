@@ -14,7 +14,7 @@ import pytest
 from product_examples import AWKWARD_LABELS, TINY, classifier, regressor, untidy_table
 
 import bneat
-from bneat.genome import ACTIVATIONS, Genome
+from bneat.genome.genes import ACTIVATIONS, Genome
 from bneat.model import storage
 from bneat.model.drawing import draw_svg
 

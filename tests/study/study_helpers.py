@@ -6,7 +6,7 @@ from functools import cache
 from http.server import ThreadingHTTPServer
 
 from bneat.study.config import QUICK_CONFIG, load_config
-from bneat.study.datasets import build_dataset
+from bneat.study.data.datasets import build_dataset
 from bneat.study.digests import PROJECT
 from bneat.study.plan import Study
 

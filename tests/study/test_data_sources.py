@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from study_helpers import MIRROR, built, serving
 
-from bneat.study.datasets import build_dataset
-from bneat.study.prepared import Dataset
-from bneat.study.sources import SOURCES, fetch
+from bneat.study.data.arrays import Dataset
+from bneat.study.data.datasets import build_dataset
+from bneat.study.data.sources import SOURCES, fetch
 
 LABELS = "t10k-labels-idx1-ubyte.gz"
 CREDIT = "crx.data"

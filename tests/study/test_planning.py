@@ -6,10 +6,10 @@ import pytest
 
 from bneat.study.config import QUICK_CONFIG, ConfigError, load_config
 from bneat.study.digests import code_digest, imported_by
-from bneat.study.forecast import Step, wall_seconds
 from bneat.study.grid import TARGETS, Run
 from bneat.study.methods import METHODS
 from bneat.study.plan import PROTOCOL_MODULES, Study
+from bneat.study.running.forecast import Step, wall_seconds
 
 
 @pytest.fixture(scope="module")
@@ -145,14 +145,16 @@ def test_only_real_edits_to_imported_code_change_its_digest(tmp_path, file, sour
 @pytest.mark.parametrize("module", sorted({method.path for method in METHODS.values()}))
 def test_no_run_on_built_in_data_depends_on_bookkeeping_or_table_reading(module):
     found = imported_by(module, *PROTOCOL_MODULES)
-    of_study = {name.split(".")[2] for name in found if name.startswith("bneat.study")}
-    assert of_study == {"methods", "splits", "scoring", "metrics"}
+    of_study = {
+        name.split(".")[-1] for name in found if name.startswith("bneat.study") and ".methods" not in name
+    }
+    assert of_study == {"splits", "scoring"}
     assert not any(name.startswith(("bneat.tables", "bneat.model.encoding")) for name in found)
 
 
 def test_planning_imports_no_heavy_library():
     code = (
-        "import sys, bneat.study.job, bneat.study.config as c, bneat.study.plan as p;"
+        "import sys, bneat.study.running.job, bneat.study.config as c, bneat.study.plan as p;"
         "p.Study(c.load_config()).jobs;"
         "print({'numba', 'torch', 'sklearn', 'pandas'} & set(sys.modules))"
     )

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from study_helpers import built, quick_study
 
-from bneat.study import execution
+from bneat.study.data.splits import Protocol, choose_rows, make_split
 from bneat.study.grid import THESIS_METHODS, Run
 from bneat.study.methods import METHODS
-from bneat.study.splits import Protocol, choose_rows, make_split
+from bneat.study.running import execution
 
 IRIS = built("iris")
 ROWS = choose_rows(IRIS, 0, Protocol())

@@ -8,15 +8,15 @@ import pandas as pd
 import pytest
 from study_helpers import quick_study
 
-from bneat.learning import Fitted, Prediction
-from bneat.study import execution
+from bneat.study.data.arrays import Dataset
+from bneat.study.data.user_tables import encoded, read_dataset
 from bneat.study.grid import Run
-from bneat.study.job import run_job
-from bneat.study.logs import log
 from bneat.study.plan import Job, Study
-from bneat.study.prepared import Dataset
 from bneat.study.records import RecordError, RecordStore, load_runs, parse_record
-from bneat.study.user_tables import encoded, read_dataset
+from bneat.study.running import execution
+from bneat.study.running.job import run_job
+from bneat.study.running.logs import log
+from bneat.supervised.interface import Fitted, Prediction
 
 FIXTURES = Path(__file__).parent / "records"
 JOB = Job("linear/test", tuple(Run("iris", "linear", seed=seed) for seed in range(3)))

@@ -4,10 +4,10 @@ from scipy import stats
 from sklearn import metrics
 from study_helpers import built
 
-from bneat.learning import Fitted, Prediction
-from bneat.study.metrics import label_scores, probability_scores, regression_scores
-from bneat.study.scoring import score
-from bneat.study.splits import Protocol, choose_rows, make_split
+from bneat.study.data.splits import Protocol, choose_rows, make_split
+from bneat.study.running.scoring import score
+from bneat.supervised.interface import Fitted, Prediction
+from bneat.supervised.metrics import label_scores, probability_scores, regression_scores
 
 
 def split_of(name):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from study_helpers import built
 
-from bneat.study.prepared import Dataset
-from bneat.study.splits import Protocol, choose_rows, make_split
+from bneat.study.data.arrays import Dataset
+from bneat.study.data.splits import Protocol, choose_rows, make_split
 
 
 def split_of(dataset, seed=0, **noise):

@@ -13,9 +13,9 @@ import pytest
 from study_helpers import run_command, snakemake, snakemake_command
 
 from bneat.study.digests import PROJECT
-from bneat.study.forecast import measured_steps
 from bneat.study.plan import Study
 from bneat.study.records import COST, ORIGIN, RecordStore, load_runs
+from bneat.study.running.forecast import measured_steps
 
 pytestmark = pytest.mark.integration
 RESULTS = "results/quick"

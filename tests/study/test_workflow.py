@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 from study_helpers import built, quick_study, serving, snakemake
 
-from bneat.study.notify import notify
 from bneat.study.records import load_runs
+from bneat.study.running.notify import notify
 
 SECRET = "s3cr3t-t0ken"
 ONE_METHOD = ["methods=[bneat_no_evolution]", "seeds=1", "small_clean_seeds=1"]

@@ -17,12 +17,12 @@ os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PROJECT), os.enviro
 os.environ["NUMBA_NUM_THREADS"] = "1"
 
 from bneat.study.config import load_config
-from bneat.study.datasets import DATASETS
+from bneat.study.data.datasets import DATASETS
 from bneat.study.digests import code_digest, imported_by
 from bneat.study.methods import METHODS
-from bneat.study.notify import notify
+from bneat.study.running.notify import notify
 from bneat.study.plan import Study
-from bneat.study.sources import SOURCES
+from bneat.study.data.sources import SOURCES
 
 try:
     STUDY = Study(load_config(**config))

@@ -15,7 +15,7 @@ rule fetch:
     params:
         sha256=lambda wildcards: SOURCES[wildcards.file].sha256,
     shell:
-        "{PYTHON:q} -m bneat.study.sources {output:q} {MIRROR:q} {MIRROR_FLAG} 2>&1 | tee {log:q}"
+        "{PYTHON:q} -m bneat.study.data.sources {output:q} {MIRROR:q} {MIRROR_FLAG} 2>&1 | tee {log:q}"
 
 
 rule prepare:
@@ -29,9 +29,9 @@ rule prepare:
         dataset="|".join(DATASETS),
     localrule: True
     params:
-        code=code_digest("bneat.study.datasets"),
+        code=code_digest("bneat.study.data.datasets"),
     shell:
-        "{PYTHON:q} -m bneat.study.datasets {wildcards.dataset} data/raw {output:q} 2>&1 | tee {log:q}"
+        "{PYTHON:q} -m bneat.study.data.datasets {wildcards.dataset} data/raw {output:q} 2>&1 | tee {log:q}"
 
 
 rule prepare_table:
@@ -44,6 +44,6 @@ rule prepare_table:
     localrule: True
     params:
         entry=lambda wildcards: json.dumps(table_entry(wildcards), sort_keys=True),
-        code=lambda wildcards: code_digest("bneat.study.user_tables"),
+        code=lambda wildcards: code_digest("bneat.study.data.user_tables"),
     shell:
-        "{PYTHON:q} -m bneat.study.user_tables {params.entry:q} {output:q} 2>&1 | tee {log:q}"
+        "{PYTHON:q} -m bneat.study.data.user_tables {params.entry:q} {output:q} 2>&1 | tee {log:q}"

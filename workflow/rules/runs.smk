@@ -11,7 +11,7 @@ rule compile:
         code="[0-9a-f]+",
     priority: 1
     shell:
-        "{PYTHON:q} -m bneat.study.warm_up {wildcards.module} 2>&1 | tee {log:q}"
+        "{PYTHON:q} -m bneat.study.running.warm_up {wildcards.module} 2>&1 | tee {log:q}"
 
 
 # The job's name holds the digests of its runs' settings and code, so an edit asks for a new manifest.
@@ -27,7 +27,7 @@ rule train:
     wildcard_constraints:
         method=r"\w+",
     shell:
-        "{PYTHON:q} -m bneat.study.job {RESULTS:q} {wildcards.method}/{wildcards.batch} 2>&1 | tee {log:q}"
+        "{PYTHON:q} -m bneat.study.running.job {RESULTS:q} {wildcards.method}/{wildcards.batch} 2>&1 | tee {log:q}"
 
 
 rule runs:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bneat.evolution.guided.probe import Probe
-from bneat.genome import Genome
+from bneat.genome.genes import Genome
 
 MOST_NEW_UNITS = 3
 _UNIT_CHANCE = 0.5

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from scipy.special import expit, softmax
 
-from bneat.genome import Genome
+from bneat.genome.genes import Genome
+from bneat.network.cpu.sampling import noise_table, sample_in_chunks
 from bneat.network.objective import GAUSSIAN, NOISY_LABELS
-from bneat.network.sampling import noise_table, sample_in_chunks
 
 _N_SAMPLES = 16
 SHARPNESSES = 1.09 ** np.arange(-7, 8)

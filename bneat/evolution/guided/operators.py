@@ -6,8 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from bneat.evolution.guided.development import Course, connected, develop, signal_to_noise, thinned
-from bneat.evolution.guided.evidence import Evidence, annealed
+from bneat.evolution.guided.elbo import ElboTrainer, annealed
 from bneat.evolution.guided.growth import MOST_NEW_UNITS, grown
 from bneat.evolution.guided.held_out import (
     SHARPNESS_PRIOR,
@@ -16,15 +15,22 @@ from bneat.evolution.guided.held_out import (
     sharpened,
     summed_nll,
 )
-from bneat.evolution.guided.pilot import Pilot, fly_pilot
 from bneat.evolution.guided.probe import Probe
+from bneat.evolution.guided.pruning import (
+    PruningSchedule,
+    connected,
+    signal_to_noise,
+    thinned,
+    train_and_prune,
+)
 from bneat.evolution.guided.start import INITIAL_SIGMA, activations_for, layered_founder, widest_layer
+from bneat.evolution.guided.tuning import Tuning, tune_regularisation
 from bneat.evolution.loop import State
-from bneat.genome import Genome
-from bneat.learning import TrainingData
+from bneat.genome.genes import Genome
 from bneat.network.objective import Objective
 from bneat.settings.guided import GuidedSettings
-from bneat.workers import Workers
+from bneat.supervised.interface import TrainingData
+from bneat.support.workers import Workers
 
 _DEFAULT_CAP, _DEFAULT_CAP_PER_OUTPUT = 2000, 20
 # Founders take these in turn: a width as a share of the widest, and a second layer's as a share of that.
@@ -56,9 +62,9 @@ class GuidedOperators:
     settings: GuidedSettings
     n_outputs: int
     cap: int
-    pilot: Pilot
-    search: Evidence  # on the rows to fit
-    final: Evidence  # on the validation rows too
+    pilot: Tuning
+    search: ElboTrainer  # on the rows to fit
+    final: ElboTrainer  # on the validation rows too
     validation: tuple[np.ndarray, np.ndarray]
     _founded: list[Scored] = field(default_factory=list)  # in case the first generation is cut short
     search_share: ClassVar[float] = 0.92  # of a time limit; the rest is for `finish`
@@ -76,9 +82,9 @@ class GuidedOperators:
         if cap < data.n_outputs:
             raise ValueError(f"max_elements is {cap}, but the outputs alone are {data.n_outputs} elements")
         passes: list[float] = []
-        pilot = fly_pilot(*all_rows, data.n_classes, settings, cap, rng, workers, passes)
+        pilot = tune_regularisation(*all_rows, data.n_classes, settings, cap, rng, workers, passes)
         search, final = (
-            Evidence.of(*rows, data.n_classes, settings, pilot.regularisation, rng, passes)
+            ElboTrainer.of(*rows, data.n_classes, settings, pilot.regularisation, rng, passes)
             for rows in ((data.x_fit, data.y_fit), all_rows)
         )
         validation = data.x_validation[:_MOST_VALIDATION_ROWS], data.y_validation[:_MOST_VALIDATION_ROWS]
@@ -158,7 +164,9 @@ class GuidedOperators:
             return genome, self.search.fitness(genome, seed)
 
         def developed(index: int) -> Scored:
-            result = scored(develop(children[index], self.search, courses[index], streams[index], workers))
+            result = scored(
+                train_and_prune(children[index], self.search, courses[index], streams[index], workers)
+            )
             if _is_founder(children[index]):
                 self._founded.append(result)
             return result
@@ -177,12 +185,12 @@ class GuidedOperators:
         results = workers.map(scored, elites) + results
         return [genome for genome, _ in results], np.array([fitness for _, fitness in results])
 
-    def _course(self, child: Genome, rng: np.random.Generator) -> Course:
+    def _course(self, child: Genome, rng: np.random.Generator) -> PruningSchedule:
         by_posterior = self.settings.uses("posterior_pruning")
         if _is_founder(child):
-            return Course(self.cap, FOUNDER_STEPS * self.n_steps, by_posterior=by_posterior)
+            return PruningSchedule(self.cap, FOUNDER_STEPS * self.n_steps, by_posterior=by_posterior)
         n_steps = self.n_steps * (1 if self.settings.uses("racing") else 2)
-        return Course(
+        return PruningSchedule(
             self.cap, n_steps, math.exp(rng.uniform(*np.log(_RATES))), rng.uniform(*_DOUBTS), by_posterior
         )
 
@@ -203,8 +211,8 @@ class GuidedOperators:
         """Add the champion at half its size, a quarter and so on: a population stays near one size."""
         rng = np.random.default_rng([seed, 0, 4])
         for _ in range(_HALVINGS):
-            half = Course(max(champion.n_elements() // 2, self.n_outputs), 2 * self.n_steps)
-            champion = develop(champion, self.search, half, rng, workers)
+            half = PruningSchedule(max(champion.n_elements() // 2, self.n_outputs), 2 * self.n_steps)
+            champion = train_and_prune(champion, self.search, half, rng, workers)
             if workers.should_stop():
                 break
             front = self.update_front(front, [champion])
@@ -219,7 +227,9 @@ class GuidedOperators:
             losses = summed_nll(genome, self.objective.likelihood, *self.validation, SHARPNESSES)
             sharpness = min(sharpness, SHARPNESSES[(losses + SHARPNESS_PRIOR).argmin()], 1.0)
         if _is_founder(genome):
-            genome = develop(genome, self.final, Course(self.cap, self.n_steps), rng, workers)
+            genome = train_and_prune(
+                genome, self.final, PruningSchedule(self.cap, self.n_steps), rng, workers
+            )
         elif self.settings.is_fine_tuning:
             tuned = self.final.train(genome, annealed(0.01, _FINAL_STEPS * self.n_steps), rng, workers)
             genome = genome if workers.should_stop() else tuned  # cut short, its rate never fell

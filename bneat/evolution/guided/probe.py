@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bneat.evolution.guided.evidence import Evidence
-from bneat.genome import HYPERBOLA, RELU, TANH, Genome
-from bneat.network import kernel
-from bneat.network.simd import LANES
+from bneat.evolution.guided.elbo import ElboTrainer
+from bneat.genome.genes import HYPERBOLA, RELU, TANH, Genome
+from bneat.network.cpu import kernel
+from bneat.network.cpu.simd import LANES
 
 _CANDIDATES = 24
 _FAN_INS = (1, 2, 2, 3, 4, 8)
@@ -43,17 +43,17 @@ class Probe(NamedTuple):
 
     @classmethod
     def of(
-        cls, genome: Genome, evidence: Evidence, activations: tuple[int, ...], rng: np.random.Generator
+        cls, genome: Genome, trainer: ElboTrainer, activations: tuple[int, ...], rng: np.random.Generator
     ) -> "Probe":
         n_inputs, n_nodes = genome.n_inputs, len(genome.nodes)
         n_columns = n_inputs + n_nodes + _CANDIDATES
         n_blocks = min(
             max(_MOST_PRODUCTS // (len(genome.mu) * n_columns * LANES), _FEWEST_BLOCKS), _MOST_BLOCKS
         )
-        start = int(rng.integers(max(len(evidence.rows.y) - n_blocks, 0) + 1))
-        rows = evidence.rows.blocks(start, start + n_blocks)
-        values, slopes = kernel.trace(genome, rows, evidence.objective, int(rng.integers(2**62)))
-        evidence.passes.append(len(genome.mu) * rows.n_rows)
+        start = int(rng.integers(max(len(trainer.rows.y) - n_blocks, 0) + 1))
+        rows = trainer.rows.blocks(start, start + n_blocks)
+        values, slopes = kernel.trace(genome, rows, trainer.objective, int(rng.integers(2**62)))
+        trainer.passes.append(len(genome.mu) * rows.n_rows)
         sources = np.ones((n_columns + 1, values.shape[1]), np.float32)  # the last is the bias's constant
         sources[:n_inputs] = rows.x.transpose(1, 0, 2).reshape(n_inputs, -1)
         sources[n_inputs : n_inputs + n_nodes] = values
@@ -61,7 +61,7 @@ class Probe(NamedTuple):
         columns = np.where(genome.links[:, 0] < 0, slots, n_inputs + slots)
         units = _candidate_units(genome, columns, sources[:, : rows.n_rows], activations, rng)
 
-        scale, curvature = evidence.n_rows / rows.n_rows, slopes * slopes
+        scale, curvature = trainer.n_rows / rows.n_rows, slopes * slopes
         prior = (len(genome.links) + 1) / (np.sum((genome.mu**2 + genome.sigma**2)[n_nodes:]) + 1)
         gradients = (slopes @ sources.T).astype(float) * scale
         precisions = (curvature @ (sources * sources).T).astype(float) * scale + prior

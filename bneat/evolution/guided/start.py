@@ -1,12 +1,12 @@
-"""The founders of `guided`: dense layered networks of many shapes, before they develop."""
+"""The founders of `guided`: dense layered networks of many shapes, before they are trained."""
 
 import itertools
 import math
 
 import numpy as np
 
-from bneat.evolution.guided.evidence import Evidence
-from bneat.genome import HYPERBOLA, RELU, TANH, Genome, layered_genome
+from bneat.evolution.guided.elbo import ElboTrainer
+from bneat.genome.genes import HYPERBOLA, RELU, TANH, Genome, layered_genome
 from bneat.settings.guided import GuidedSettings
 
 INITIAL_SIGMA = 0.02
@@ -25,24 +25,24 @@ def widest_layer(cap: int, n_rows: int) -> float:
 
 
 def layered_founder(
-    evidence: Evidence, n_outputs: int, widths: list[int], activation: int, rng: np.random.Generator
+    trainer: ElboTrainer, n_outputs: int, widths: list[int], activation: int, rng: np.random.Generator
 ) -> Genome:
     """A dense network on the inputs, or on the 100 that covary most with the targets."""
-    n_inputs = evidence.rows.x.shape[1]
+    n_inputs = trainer.rows.x.shape[1]
     columns = np.arange(n_inputs)
     if n_inputs > _MOST_INPUTS:
-        columns = np.argsort(-_relevance(evidence, n_outputs), kind="stable")[:_MOST_INPUTS]
+        columns = np.argsort(-_relevance(trainer, n_outputs), kind="stable")[:_MOST_INPUTS]
     shapes = itertools.pairwise([len(columns), *widths, n_outputs])
     layers = [(rng.normal(0, before**-0.5, (after, before)), np.zeros(after)) for before, after in shapes]
     _, _, nodes, activations, links, mu, sigma, _ = layered_genome(layers, INITIAL_SIGMA, activation)
     from_input = links[:, 0] < 0
     links[from_input, 0] = -1 - columns[-1 - links[from_input, 0]]
-    genome = Genome.of(n_inputs, n_outputs, nodes, activations, links, mu, sigma, evidence.initial_noise)
+    genome = Genome.of(n_inputs, n_outputs, nodes, activations, links, mu, sigma, trainer.initial_noise)
     # Only the difference of two logits matters, so the first needs no links.
     return genome.keeping(np.ones(len(nodes), bool), (genome.links[:, 1] != 0) | (n_outputs != 2))
 
 
-def _relevance(evidence: Evidence, n_outputs: int) -> np.ndarray:
-    x, y, present, _ = evidence.rows.blocks(0, 64)
+def _relevance(trainer: ElboTrainer, n_outputs: int) -> np.ndarray:
+    x, y, present, _ = trainer.rows.blocks(0, 64)
     targets = (y[..., None] == np.arange(n_outputs) if n_outputs > 1 else y[..., None]) * present[..., None]
     return np.square((x @ targets).sum(axis=0), dtype=float).sum(axis=1)

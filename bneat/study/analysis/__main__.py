@@ -12,29 +12,29 @@ from bneat.study.plan import Study
 
 def collect(results: Path, target: str) -> None:
     """Turn a target's run records into compact tables."""
-    from bneat.study.analysis import collect
+    from bneat.study.analysis.collect import compaction
 
-    collect.collect(Study.load(results), target)
+    compaction.collect(Study.load(results), target)
 
 
 def notebook(results: Path, target: str) -> None:
     """Run a target's notebook on its compact tables."""
-    from bneat.study.analysis.notebooks import run_notebook
+    from bneat.study.analysis.report.notebooks import run_notebook
 
     run_notebook(target, results, results)
 
 
 def report(results: Path) -> None:
     """Write report.html, runs.csv and claims.csv."""
-    from bneat.study.analysis.report import write_report
+    from bneat.study.analysis.report.document import write_report
 
     write_report(results, results, Study.load(results).targets)
 
 
 def publish(results: Path) -> None:
     """Copy a finished full study to results/published."""
-    from bneat.study.analysis import publish
     from bneat.study.config import load_config
+    from bneat.study.publication import publish
 
     study, destination = Study.load(results), Path("results", "published")
     publish.publish(study, Study(load_config()), study.root / destination)
@@ -43,9 +43,9 @@ def publish(results: Path) -> None:
 
 def rerun(results: Path, output: Path) -> None:
     """Make every table and figure and the report anew from compact tables, without records or training."""
-    from bneat.study.analysis.collection import collected_targets
-    from bneat.study.analysis.notebooks import run_notebook
-    from bneat.study.analysis.report import write_report
+    from bneat.study.analysis.collect.storage import collected_targets
+    from bneat.study.analysis.report.document import write_report
+    from bneat.study.analysis.report.notebooks import run_notebook
 
     if output.resolve() == results.resolve():
         raise ValueError("give a folder for the output other than the one that is read")

@@ -27,16 +27,16 @@ def _made_from(modules: Iterable[str], files: Iterable[Path] = ()) -> str:
 
 
 def collecting_code() -> str:
-    return _made_from(["collect"])
+    return _made_from(["collect.compaction"])
 
 
 def notebook_code(target: str) -> str:
     files = [NOTEBOOKS / f"{target}.py", CLAIMS, PUBLISHED_VALUES]
-    return _made_from(["page", "plots", "tables", "aims"], files)
+    return _made_from(["report.page", "report.plots", "report.tables", "claims.aims"], files)
 
 
 def report_code() -> str:
-    return _made_from(["report"], [CLAIMS, PUBLISHED_VALUES, *sorted(TEMPLATES.glob("report.*"))])
+    return _made_from(["report.document"], [CLAIMS, PUBLISHED_VALUES, *sorted(TEMPLATES.glob("report.*"))])
 
 
 def of_collection(study: Study, target: str) -> str:

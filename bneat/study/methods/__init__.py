@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 if TYPE_CHECKING:
     import numpy as np
 
-    from bneat.learning import Fitted, TrainingData
+    from bneat.supervised.interface import Fitted, TrainingData
 
 
 class Method(NamedTuple):

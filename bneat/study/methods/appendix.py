@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from bneat.evolution.loop import State
-from bneat.evolution.thesis import ThesisOperators
-from bneat.genome import MIN_SIGMA, Genome, layered_genome
-from bneat.learning import Fitted, TrainingData
+from bneat.evolution.thesis.operators import ThesisOperators
+from bneat.genome.genes import MIN_SIGMA, Genome, layered_genome
+from bneat.network.cpu.descent import FINE_TUNING_RATE, Adam, Descent
 from bneat.study.methods.neat import operators_for, search
-from bneat.training import FINE_TUNING_RATE, Adam, Descent
-from bneat.workers import Workers
+from bneat.supervised.interface import Fitted, TrainingData
+from bneat.support.workers import Workers
 
 _BACKPROP_EPOCHS = 5
 # C.1 swaps the chances of adding and deleting. Its values move gently, as the default steps
@@ -33,7 +33,7 @@ def bneat(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator
 
 def _pruning(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
     """C.1: every genome starts as the trained MLP."""
-    from bneat.baselines.mlp import best_mlp_weights  # torch is slow to import, and only C.1 needs it
+    from bneat.baselines.mlp.grid import best_mlp_weights  # torch is slow to import, and only C.1 needs it
 
     operators = operators_for(data, settings | _PRUNING)
     chosen = operators.settings

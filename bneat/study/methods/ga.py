@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from bneat.baselines.ga import GASettings, fit_ga
+from bneat.baselines.ga.algorithm import GASettings, fit_ga
 from bneat.baselines.requirements import fields_among
-from bneat.learning import Fitted, TrainingData
+from bneat.supervised.interface import Fitted, TrainingData
 
 
 def ga(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:

@@ -7,12 +7,12 @@ import numpy as np
 from bneat.baselines.dense_pruned import fit_dense_pruned
 from bneat.evolution.guided.operators import GuidedOperators
 from bneat.evolution.loop import evolve
-from bneat.genome import Genome
-from bneat.learning import Fitted, Prediction, TrainingData
-from bneat.preparation import Prepared
-from bneat.sampled import STUDY_SAMPLES, class_prediction
+from bneat.fitting.preparation import Prepared
+from bneat.genome.genes import Genome
 from bneat.settings.guided import GuidedSettings
-from bneat.workers import Workers
+from bneat.supervised.interface import Fitted, Prediction, TrainingData
+from bneat.supervised.summaries import STUDY_SAMPLES, class_prediction
+from bneat.support.workers import Workers
 
 
 def bneat_guided(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from bneat.baselines.mlp import Grid, fit_mlp
+from bneat.baselines.mlp.grid import Grid, fit_mlp
 from bneat.baselines.requirements import fields_among
-from bneat.beta import five_percent_beta
-from bneat.learning import Fitted, TrainingData
+from bneat.evolution.thesis.beta import five_percent_beta
+from bneat.supervised.interface import Fitted, TrainingData
 
 
 def mlp(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:

@@ -6,15 +6,21 @@ from typing import Any
 import numpy as np
 
 from bneat.evolution.loop import State, evolve
-from bneat.evolution.thesis import ThesisOperators
-from bneat.genome import Genome
-from bneat.learning import Fitted, Prediction, TrainingData
-from bneat.network import kernel
+from bneat.evolution.thesis.operators import ThesisOperators
+from bneat.genome.genes import Genome
+from bneat.network.cpu import kernel
+from bneat.network.cpu.sampling import noise_table, sample_in_chunks
 from bneat.network.objective import SQUASHED, Rows
-from bneat.network.sampling import noise_table, sample_in_chunks
-from bneat.sampled import STUDY_SAMPLES, Chunks, class_prediction, regression_prediction, residual_variance
 from bneat.settings.thesis import Settings
-from bneat.workers import Workers
+from bneat.supervised.interface import Fitted, Prediction, TrainingData
+from bneat.supervised.summaries import (
+    STUDY_SAMPLES,
+    Chunks,
+    class_prediction,
+    regression_prediction,
+    residual_variance,
+)
+from bneat.support.workers import Workers
 
 _SWITCHES = ("last_epoch", "clean_finetune", "squashed", "shared_noise", "untempered", "procedure")
 

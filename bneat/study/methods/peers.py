@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bneat.baselines.peers import fit_boosting, fit_forest, fit_linear
-from bneat.learning import Fitted, TrainingData
+from bneat.supervised.interface import Fitted, TrainingData
 
 
 def linear(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:

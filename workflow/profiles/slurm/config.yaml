@@ -12,7 +12,7 @@ rerun-incomplete: true
 nolock: true
 scheduler: greedy
 
-# Runtimes are in minutes. `python -m bneat.study.forecast results/full` prints measured set-resources.
+# Runtimes are in minutes. `python -m bneat.study.running.forecast results/full` prints measured set-resources.
 default-resources:
   mem_mb: 2000
   runtime: 30

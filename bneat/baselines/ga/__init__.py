@@ -1,0 +1,1 @@
+"""The topology GA of Fiszelew et al. (2007)."""

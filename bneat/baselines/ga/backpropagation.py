@@ -1,0 +1,171 @@
+"""Training one topology for the GA: restarts, weight decay and early stopping around the kernel."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bneat.baselines.ga.kernel import OUTPUTS, Networks, Rule, learn_epochs, mean_squared_errors
+from bneat.baselines.ga.topology import Topology
+from bneat.baselines.requirements import require, require_counts, require_rows
+from bneat.network.cpu.simd import NARROW, aligned_zeros
+from bneat.supervised.interface import TrainingData
+
+_MOST_SHUFFLED_ROWS = 2**22  # beyond this, the epochs' orders repeat
+
+# The three layers, each (units, sources + 1) with the biases last; absent links are zero.
+Layers = list[np.ndarray]
+
+
+@dataclass(frozen=True)
+class Backpropagation:
+    epochs: int = 500
+    restarts: int = 3
+    learning_rate: float = 0.1
+    momentum: float = 0.5
+    weight_decay: float = 0.0  # λ of the penalty λ‖w‖², spread over an epoch's patterns
+    patience: int | None = None
+
+    def __post_init__(self) -> None:
+        require_counts(epochs=self.epochs, restarts=self.restarts)
+        if self.patience is not None:
+            require_counts(patience=self.patience)
+        require(self.learning_rate > 0, f"learning_rate must be positive, not {self.learning_rate}")
+        require(0 <= self.momentum < 1, f"momentum must be at least 0 and below 1, not {self.momentum}")
+        require(self.weight_decay >= 0, f"weight_decay must not be negative, not {self.weight_decay}")
+
+
+class Individual(NamedTuple):
+    """A topology with its best restart."""
+
+    topology: Topology
+    start: Layers
+    layers: Layers
+    error: float  # on the rows it was trained on
+    pattern_updates: int  # of all restarts
+
+    def outputs(self, x: np.ndarray) -> np.ndarray:
+        require_rows(x, self.topology.first.shape[1])
+        for layer in self.layers:
+            x = np.tanh(x @ layer[:, :-1].T + layer[:, -1])
+        return x
+
+
+class Trainer:
+    """Trains topologies on one set of rows. Validation rows are held out only if it stops early."""
+
+    def __init__(self, data: TrainingData, settings: Backpropagation, rng: np.random.Generator) -> None:
+        self.settings = settings
+        stops_early = settings.patience is not None
+        require(not stops_early or len(data.x_validation) > 0, "early stopping needs validation rows")
+        x, y = (data.x_fit, data.y_fit) if stops_early else data.all_rows()
+        self._patterns = _patterns(x, y, data.n_classes)
+        self._validation = _patterns(data.x_validation, data.y_validation, data.n_classes)
+        n_orders = min(settings.epochs, max(1, _MOST_SHUFFLED_ROWS // len(x)))
+        self.orders = np.array([rng.permutation(len(x)) for _ in range(n_orders)], np.int32)
+        shrinkage = settings.learning_rate * 2 * settings.weight_decay / len(x)
+        self._rule = Rule(*np.array([settings.learning_rate, settings.momentum, shrinkage], np.float32))
+
+    def train(self, topology: Topology, rng: np.random.Generator) -> Individual:
+        """Train from several random starts, and keep the one that ends with the lowest training error."""
+        starts = [_random_layers(topology, rng) for _ in range(self.settings.restarts)]
+        net = _networks(topology, starts)
+        epochs = self._run(net)
+        errors = mean_squared_errors(net, np.arange(len(starts), dtype=np.uint32), *self._patterns)
+        require(
+            np.isfinite(net.weights).all(), "backpropagation diverged: lower learning_rate or weight_decay"
+        )
+        best = int(errors.argmin())
+        layers = [net.weights[best][places].astype(float) for places in _places(topology)]
+        return Individual(topology, starts[best], layers, float(errors[best]), epochs * self.orders.shape[1])
+
+    def error_curve(self, individual: Individual) -> list[float]:
+        """The training error after each epoch, from a replay: the search itself need not pay for it."""
+        curve: list[float] = []
+        self._run(_networks(individual.topology, [individual.start]), curve)
+        return curve
+
+    def _run(self, net: Networks, curve: list[float] | None = None) -> int:
+        """Train in place, and return the number of epochs summed over restarts."""
+        epochs, patience = self.settings.epochs, self.settings.patience
+        running = np.arange(len(net.weights), dtype=np.uint32)
+        if patience is None and curve is None:
+            for done in range(0, epochs, len(self.orders)):
+                learn_epochs(net, self._rule, running, *self._patterns, self.orders[: epochs - done])
+            return epochs * len(running)
+
+        best_weights, spent = net.weights.copy(), 0
+        best_error, best_epoch = np.full(len(running), np.inf), np.zeros(len(running), int)
+        for epoch in range(epochs):
+            learn_epochs(
+                net, self._rule, running, *self._patterns, self.orders[None, epoch % len(self.orders)]
+            )
+            spent += len(running)
+            if curve is not None:
+                curve.append(float(mean_squared_errors(net, running, *self._patterns)[0]))
+            if patience is not None:
+                errors = mean_squared_errors(net, running, *self._validation)
+                for restart, error in zip(running, errors, strict=True):
+                    if error < best_error[restart]:
+                        best_weights[restart] = net.weights[restart]
+                        best_error[restart], best_epoch[restart] = error, epoch
+                running = running[epoch - best_epoch[running] < patience]
+                if not len(running):
+                    break
+        if patience is not None:
+            net.weights[:] = best_weights
+        return spent
+
+
+def _with_biases(topology: Topology) -> list[np.ndarray]:
+    return [np.column_stack([links, np.ones(len(links), bool)]) for links in topology]
+
+
+def _random_layers(topology: Topology, rng: np.random.Generator) -> Layers:
+    """Uniform within ±1/√(a unit's links, its bias included)."""
+    return [
+        rng.uniform(-1, 1, exists.shape) * exists / np.sqrt(exists.sum(axis=1, keepdims=True))
+        for exists in _with_biases(topology)
+    ]
+
+
+def _round_up(count: int, step: int) -> int:
+    return -(-count // step) * step
+
+
+def _patterns(x: np.ndarray, y: np.ndarray, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Inputs and ±1 targets, padded as the kernel wants them."""
+    inputs, targets = (
+        aligned_zeros(len(x), _round_up(x.shape[1] + 1, 2)),
+        aligned_zeros(len(x), _round_up(n_classes, NARROW)),
+    )
+    inputs[:, : x.shape[1]], inputs[:, x.shape[1]] = x, 1.0
+    targets[:, :n_classes] = np.where(y[:, None] == np.arange(n_classes), 1.0, -1.0)
+    return inputs, targets
+
+
+def _places(topology: Topology) -> list[np.ndarray]:
+    """Where each entry of the three layers lies in the kernel's table."""
+    (n_first, n_inputs), (n_outputs, n_second) = topology.first.shape, topology.output.shape
+    second_row = _round_up(n_inputs + 1, 2)
+    output_row = second_row + 1 + NARROW
+    outputs = np.arange(n_outputs)
+    output_weights = (output_row + outputs)[:, None] * NARROW + np.arange(n_second)
+    return [
+        np.arange(n_inputs + 1) * NARROW + np.arange(n_first)[:, None],
+        (second_row + np.roll(np.arange(n_first + 1), -1)) * NARROW + np.arange(n_second)[:, None],
+        np.column_stack([output_weights, (output_row + n_outputs) * NARROW + outputs]),
+    ]
+
+
+def _networks(topology: Topology, starts: list[Layers]) -> Networks:
+    (n_first, n_inputs), n_outputs = topology.first.shape, len(topology.output)
+    places = _places(topology)
+    size = _round_up(int(places[-1].max()) + 1, NARROW)
+    weights, mask = aligned_zeros(len(starts), size), aligned_zeros(size)
+    for where, exists, *layers in zip(places, _with_biases(topology), *starts, strict=True):
+        mask[where], weights[:, where] = exists, layers
+    scratch = aligned_zeros(len(starts), OUTPUTS + _round_up(n_outputs, NARROW))
+    return Networks(
+        weights, aligned_zeros(*weights.shape), scratch, mask, _round_up(n_inputs + 1, 2), n_first, n_outputs
+    )

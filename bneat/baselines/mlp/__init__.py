@@ -1,0 +1,1 @@
+"""The thesis's MLP and Bayesian MLP, in torch."""

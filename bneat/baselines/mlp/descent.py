@@ -1,0 +1,115 @@
+"""Full-batch Adam with early stopping, for a stack of MLPs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from bneat.baselines.mlp.losses import Columns
+from bneat.baselines.mlp.stack import Layout, Noise, Stack, StackObjective, Weights
+
+
+class Snapshot(NamedTuple):
+    weights: Weights
+    validation_loss: float
+    epoch: int  # Adam steps taken
+
+
+class Trained(NamedTuple):
+    best: Snapshot
+    last: Snapshot
+
+
+class _Adam:
+    """Torch's fused Adam step, called directly: `torch.optim` would first spend seconds on imports."""
+
+    def __init__(self, parameters: Tensor, learning_rate: float) -> None:
+        self._learning_rate = learning_rate
+        self._first, self._second = torch.zeros_like(parameters), torch.zeros_like(parameters)
+        self._steps = torch.zeros(())
+
+    def step(self, parameters: Tensor, gradient: Tensor, number: int) -> None:
+        torch._fused_adam_(
+            [parameters],
+            [gradient],
+            [self._first],
+            [self._second],
+            [],
+            [self._steps.fill_(number)],
+            lr=self._learning_rate,
+            beta1=0.9,
+            beta2=0.999,
+            weight_decay=0.0,
+            eps=1e-8,
+            amsgrad=False,
+            maximize=False,
+        )
+
+    def keep(self, members: Tensor) -> None:
+        self._first, self._second = self._first[members], self._second[members]
+
+
+@contextmanager
+def fast_torch() -> Iterator[None]:
+    """One thread, so that results do not depend on the cores; no autograd; no slow denormal numbers."""
+    threads = torch.get_num_threads()
+    was_flushing = bool(torch.tensor(1e-30) * 1e-10 == 0)
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        torch.set_flush_denormal(was_flushing)
+        torch.set_num_threads(threads)
+
+
+@fast_torch()
+def train_together(
+    members: list[Weights],
+    columns: Columns,
+    objective: StackObjective,
+    rng: np.random.Generator,
+    *,
+    epochs: int,
+    patience: int,
+    learning_rate: float,
+) -> list[Trained]:
+    """Train networks of one depth, each as it would train alone. One that stops leaves the stack."""
+    layout = Layout(members)
+    parameters, mask = layout.pack(members)
+    needs_noise = parameters.shape[1] == 2 or objective.dropout > 0
+    noise = Noise(layout.n_units, columns, rng) if needs_noise else None
+    stack = Stack(parameters, mask, layout, columns, objective, noise)
+    adam = _Adam(parameters, learning_rate)
+
+    running = list(range(len(members)))
+    rows = parameters.numpy()
+    best_rows, best_loss, best_epoch = rows.copy(), [np.inf] * len(members), [0] * len(members)
+    trained: dict[int, Trained] = {}
+    for epoch in range(epochs + 1):
+        validation, gradient = stack.evaluate()
+        staying = []
+        for place, (member, loss) in enumerate(zip(running, validation.tolist(), strict=True)):
+            if loss < best_loss[member]:
+                best_rows[member], best_loss[member], best_epoch[member] = rows[place], loss, epoch
+            if epoch < epochs and epoch - best_epoch[member] < patience:
+                staying.append(place)
+                continue
+            best, last = (layout.unpack(row, members[member]) for row in (best_rows[member], rows[place]))
+            trained[member] = Trained(
+                Snapshot(best, best_loss[member], best_epoch[member]), Snapshot(last, loss, epoch)
+            )
+        if not staying:
+            break
+        adam.step(stack.parameters, gradient, epoch + 1)
+        stack.clip()
+        if len(staying) < len(running):
+            running, kept = [running[place] for place in staying], torch.tensor(staying)
+            stack = Stack(stack.parameters[kept], stack.mask[kept], layout, columns, objective, noise)
+            adam.keep(kept)
+            rows = stack.parameters.numpy()
+    return [trained[member] for member in range(len(members))]

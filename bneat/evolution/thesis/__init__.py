@@ -1,0 +1,1 @@
+"""The preset `thesis`: the operators as the thesis has them."""

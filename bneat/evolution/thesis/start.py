@@ -1,0 +1,39 @@
+"""The four ways to start a genome (thesis §3.2.3)."""
+
+import numpy as np
+
+from bneat.evolution.thesis.values import draw_values, value_rules
+from bneat.genome.genes import ACTIVATIONS, IDENTITY, Genome
+from bneat.settings.thesis import Settings
+
+
+def starting_genome(n_inputs: int, n_outputs: int, settings: Settings, rng: np.random.Generator) -> Genome:
+    """Inputs feed the first layer, fully or by a sample; a hidden layer feeds every output."""
+    outputs = np.arange(n_outputs)
+    hidden = n_outputs + np.arange(settings.n_initial_hidden_neurons)
+    first_layer = hidden if len(hidden) else outputs
+    links: list[tuple[int, int]] = [
+        (source, target) for source in hidden.tolist() for target in range(n_outputs)
+    ]
+    most = n_inputs
+    if settings.max_elements is not None:
+        fixed = n_outputs + len(hidden) + len(links)
+        most = (settings.max_elements - fixed) // len(first_layer)
+        if most < 1:
+            raise ValueError(
+                f"max_elements is {settings.max_elements}, but a starting network with {n_outputs} outputs"
+                f" has at least {fixed + len(first_layer)} elements"
+            )
+    for target in first_layer.tolist():
+        columns = list(range(n_inputs))
+        if not settings.is_initial_fully_connected:
+            columns = sorted(
+                set(rng.integers(n_inputs, size=min(settings.initial_nodes_sample, n_inputs)).tolist())
+            )
+        if len(columns) > most:
+            columns = rng.choice(columns, most, replace=False).tolist()
+        links += [(-1 - column, target) for column in columns]
+    nodes = np.concatenate([outputs, hidden])
+    activations = np.where(nodes < n_outputs, IDENTITY, ACTIVATIONS.index(settings.node_activation))
+    mu, sigma = (draw_values(len(nodes) + len(links), rule, rng) for rule in value_rules(settings))
+    return Genome.of(n_inputs, n_outputs, nodes, activations, links, mu, sigma)

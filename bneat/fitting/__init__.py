@@ -1,0 +1,1 @@
+"""From rows to a model, by the one path that the estimators and the study share."""

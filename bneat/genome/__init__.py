@@ -1,0 +1,1 @@
+"""What is a genome? Its genes, its graph and its JSON."""

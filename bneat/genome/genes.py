@@ -1,0 +1,177 @@
+"""Genes as arrays (thesis §3.2.1), their invariants, and their JSON."""
+
+import graphlib
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bneat.genome.graph import Wiring, count_elements, wire
+from bneat.supervised.interface import Size
+
+ACTIVATIONS = ("identity", "tanh", "relu", "sigmoid", "hyperbola")  # the last is √(1 + z²) − 1
+IDENTITY, TANH, RELU, SIGMOID, HYPERBOLA = range(len(ACTIVATIONS))
+MIN_SIGMA = 1e-6
+KEY_LIMIT = 2**30  # so that a link's two keys fit one integer
+
+
+class Genome(NamedTuple):
+    """A Bayesian network. Operators return new genomes and never change one.
+
+    Input `i` has the key `-1 - i`, outputs have the keys from 0, and hidden nodes the ones after.
+    Outputs feed nothing. `mu` and `sigma` hold a bias per node and then a weight per link.
+    """
+
+    n_inputs: int
+    n_outputs: int
+    nodes: np.ndarray  # keys, ascending
+    activations: np.ndarray  # per node, an index into ACTIVATIONS
+    links: np.ndarray  # rows of (source, target) keys, ascending by target and then source
+    mu: np.ndarray
+    sigma: np.ndarray  # all zero in a plain, non-Bayesian network
+    noise: float = 0.0  # a learned likelihood's own parameter: see network.objective
+
+    @classmethod
+    def of(
+        cls,
+        n_inputs: int,
+        n_outputs: int,
+        nodes: Any,
+        activations: Any,
+        links: Any,
+        mu: Any,
+        sigma: Any,
+        noise: float = 0.0,
+    ) -> "Genome":
+        """A genome from nodes and links in any order, with `mu` and `sigma` in the same order."""
+        nodes, links = np.asarray(nodes, np.int64), np.asarray(links, np.int64).reshape(-1, 2)
+        node_order, link_order = np.argsort(nodes), np.lexsort(links.T)
+        genes = np.concatenate([node_order, len(nodes) + link_order])
+        return cls(
+            int(n_inputs),
+            int(n_outputs),
+            nodes[node_order],
+            np.asarray(activations, np.int64)[node_order],
+            links[link_order],
+            np.asarray(mu, np.float64)[genes],
+            np.asarray(sigma, np.float64)[genes],
+            float(noise),
+        )
+
+    @property
+    def is_bayesian(self) -> bool:
+        return bool(self.sigma.any())
+
+    def wiring(self) -> Wiring:
+        return wire(self.nodes, self.links, self.n_outputs)
+
+    def n_elements(self) -> int:
+        """Nodes and links on a path to an output."""
+        return count_elements(self.wiring())
+
+    def keeping(self, nodes: np.ndarray, links: np.ndarray) -> "Genome":
+        """The genome with only the nodes and links that two boolean masks mark."""
+        genes = np.concatenate([nodes, links])
+        return self._replace(
+            nodes=self.nodes[nodes],
+            activations=self.activations[nodes],
+            links=self.links[links],
+            mu=self.mu[genes],
+            sigma=self.sigma[genes],
+        )
+
+    def pruned(self) -> "Genome":
+        """The same function without the genes that have no path to an output."""
+        wiring = self.wiring()
+        live = np.zeros(len(self.nodes), bool)
+        live[wiring.order] = True
+        return self.keeping(live, np.repeat(live, np.diff(wiring.first)))
+
+    def depths(self) -> np.ndarray:
+        """Per node, the longest path to it in links; 0 for nodes with no path to an output."""
+        order, first, inner, slots = self.wiring()
+        depths = np.zeros(len(self.nodes), np.int64)
+        for node in order:
+            if first[node + 1] > first[node]:
+                depths[node] = 1 + depths[slots[inner[node] : first[node + 1]]].max(initial=0)
+        return depths
+
+    def size(self) -> Size:
+        n_elements = self.n_elements()
+        return Size(n_elements, n_elements * (2 if self.is_bayesian else 1), int(self.depths().max()))
+
+    def validate(self) -> None:
+        """Raise a ValueError that names the first broken invariant. Kernels trust what passes."""
+        nodes, (sources, targets), n_outputs = self.nodes, self.links.T, self.n_outputs
+        _require(0 < self.n_inputs < KEY_LIMIT and 0 < n_outputs <= len(nodes), "it lacks inputs or outputs")
+        _require((nodes[:n_outputs] == np.arange(n_outputs)).all(), "an output node is missing")
+        _require((np.diff(nodes) > 0).all() and nodes[-1] < KEY_LIMIT, "node keys repeat or are out of range")
+        _require((self.activations[:n_outputs] == IDENTITY).all(), "an output has an activation")
+        _require(np.isin(targets, nodes).all(), "a link leads to a node that does not exist")
+        from_input = (sources < 0) & (sources >= -self.n_inputs)
+        from_hidden = np.isin(sources, nodes[n_outputs:])
+        _require((from_input | from_hidden).all(), "a link starts at neither an input nor a hidden node")
+        _require((np.diff(targets * 2 * KEY_LIMIT + sources) > 0).all(), "links repeat or are out of order")
+        _require(self.mu.shape == self.sigma.shape == (len(nodes) + len(sources),), "genes lack values")
+        _require(np.isfinite([*self.mu, *self.sigma, self.noise]).all(), "a value is not finite")
+        _require((self.sigma > 0).all() or not self.is_bayesian, "σ must be all positive or all zero")
+        sorter: graphlib.TopologicalSorter[int] = graphlib.TopologicalSorter()
+        for source, target in self.links[from_hidden].tolist():
+            sorter.add(target, source)
+        try:
+            sorter.prepare()
+        except graphlib.CycleError:
+            _require(False, "its links form a cycle")
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "n_inputs": self.n_inputs,
+            "n_outputs": self.n_outputs,
+            "nodes": self.nodes.tolist(),
+            "activations": [ACTIVATIONS[code] for code in self.activations],
+            "links": self.links.tolist(),
+            "mu": self.mu.tolist(),
+            "sigma": self.sigma.tolist(),
+            "noise": self.noise,
+        }
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Genome":
+        try:
+            nodes, links, names = fields["nodes"], fields["links"], fields["activations"]
+            keys = [fields["n_inputs"], fields["n_outputs"], *nodes, *(key for link in links for key in link)]
+            if any(type(key) is not int for key in keys) or any(len(link) != 2 for link in links):
+                raise ValueError("keys must be whole numbers, and links pairs of them")
+            if len(names) != len(nodes) or not set(names) <= set(ACTIVATIONS):
+                raise ValueError(f"each node needs an activation out of {ACTIVATIONS}")
+            if not len(fields["mu"]) == len(fields["sigma"]) == len(nodes) + len(links):
+                raise ValueError("each node and link needs one mu and one sigma")
+            genome = cls.of(**{**fields, "activations": [ACTIVATIONS.index(name) for name in names]})
+        except KeyError as error:
+            raise ValueError(f"invalid genome: {error} is missing") from error
+        except (TypeError, ValueError, OverflowError) as error:
+            raise ValueError(f"invalid genome: {error}") from error
+        genome.validate()
+        return genome
+
+
+def _require(holds: Any, problem: str) -> None:
+    if not holds:
+        raise ValueError(f"invalid genome: {problem}")
+
+
+def layered_genome(
+    layers: list[tuple[np.ndarray, np.ndarray]], sigma: float, activation: int = TANH
+) -> Genome:
+    """The genome of a dense network, given each layer's weights (outputs, inputs) and biases."""
+    n_inputs, n_outputs = layers[0][0].shape[1], len(layers[-1][1])
+    sources, next_key = -1 - np.arange(n_inputs), n_outputs
+    nodes, links = [], []
+    for depth, (_, biases) in enumerate(layers, 1):
+        targets = np.arange(len(biases)) + (next_key if depth < len(layers) else 0)
+        nodes.append(targets)
+        links.append(np.column_stack([np.tile(sources, len(targets)), np.repeat(targets, len(sources))]))
+        sources, next_key = targets, next_key + len(biases)
+    keys = np.concatenate(nodes)
+    mu = np.concatenate([biases for _, biases in layers] + [weights.ravel() for weights, _ in layers])
+    activations = np.where(keys < n_outputs, IDENTITY, activation)
+    return Genome.of(n_inputs, n_outputs, keys, activations, np.vstack(links), mu, np.full(len(mu), sigma))

@@ -1,0 +1,114 @@
+"""The data term of the loss on one block of rows, and its slope at the outputs."""
+
+import math
+from typing import Any
+
+from bneat.network.cpu import simd
+from bneat.network.cpu.passes import AVERAGE, NODE, PROBABILITY, SLOPE, VALUE, Network, add_to
+from bneat.network.cpu.simd import load, store
+from bneat.network.objective import CROSS_ENTROPY, GAUSSIAN, SQUARED_ERROR
+from bneat.support.compilation import compiled_inner
+
+_HALF_LOG_TWO_PI = 0.5 * math.log(2 * math.pi)
+
+
+@compiled_inner
+def noise_parameter(likelihood: int, noise: float) -> float:
+    """A genome's `noise` as the residuals' precision, or as the share of random labels."""
+    return math.exp(-2 * noise) if likelihood == GAUSSIAN else 1 / (1 + math.exp(-noise))
+
+
+@compiled_inner
+def _softmax(net: Network, logits: int, y: Any) -> Any:
+    """Store unnormalised probabilities; return their sum, and the true class's logit on that scale."""
+    largest = load(net.scratch, logits)
+    for output in range(1, net.n_outputs):
+        largest = simd.maximum(largest, load(net.scratch, output * NODE + logits))
+    norm = true_logit = simd.fill(y, 0.0)
+    for output in range(net.n_outputs):
+        logit = load(net.scratch, output * NODE + logits) - largest
+        weight = simd.exp(logit)
+        store(net.scratch, output * NODE + PROBABILITY, weight)
+        norm += weight
+        true_logit += logit * simd.equal(y, output)
+    return norm, true_logit
+
+
+@compiled_inner
+def cross_entropy_parts(net: Network, y: Any) -> Any:
+    """Two vectors, `norm` in [1, classes] and `logit`, such that the loss is log(norm) − logit."""
+    if net.n_outputs != 2:
+        return _softmax(net, VALUE, y)
+    margin = (load(net.scratch, NODE + VALUE) - load(net.scratch, VALUE)) * (y + y - 1.0)
+    return simd.exp(simd.minimum(margin, 0.0 - margin)) + 1.0, simd.minimum(margin, 0.0)
+
+
+@compiled_inner
+def _class_slopes(net: Network, into: int, y: Any, norm: Any, weight: Any) -> None:
+    scale = weight / norm
+    for output in range(net.n_outputs):
+        slope = load(net.scratch, output * NODE + PROBABILITY) * scale - simd.equal(y, output) * weight
+        store(net.scratch, output * NODE + into, slope)
+
+
+@compiled_inner
+def score_sample(
+    net: Network,
+    likelihood: int,
+    noise: float,
+    precision_or_flip_rate: float,
+    y: Any,
+    present: Any,
+    for_gradient: bool,
+) -> Any:
+    """Each row's loss and its slope by `noise`; the outputs' slopes go to the scratch space."""
+    no_slope = simd.fill(y, 0.0)
+    if likelihood == SQUARED_ERROR or likelihood == GAUSSIAN:  # noqa: SIM109
+        error = load(net.scratch, VALUE) - y
+        if likelihood == SQUARED_ERROR:
+            store(net.scratch, SLOPE, error * present * 2.0)
+            return error * error, no_slope
+        store(net.scratch, SLOPE, error * present * precision_or_flip_rate)
+        scaled = error * error * precision_or_flip_rate
+        return scaled * 0.5 + (noise + _HALF_LOG_TWO_PI), 1.0 - scaled
+    norm, true_logit = _softmax(net, VALUE, y)
+    if likelihood == CROSS_ENTROPY:
+        if for_gradient:
+            _class_slopes(net, SLOPE, y, norm, present)
+        return simd.log(norm) - true_logit, no_slope
+    from_network = simd.exp(true_logit) / norm * (1 - precision_or_flip_rate)
+    probability = from_network + precision_or_flip_rate / net.n_outputs
+    trust = from_network / probability
+    if for_gradient:
+        _class_slopes(net, SLOPE, y, norm, trust * present)
+    return 0.0 - simd.log(probability), trust - (1 - precision_or_flip_rate)
+
+
+@compiled_inner
+def average_probabilities(net: Network, y: Any, sample: int, n_samples: int) -> None:
+    """The squashed loss, first step: add this sample's probabilities to the average."""
+    scale = (1 / n_samples) / _softmax(net, VALUE, y)[0]
+    for output in range(net.n_outputs):
+        if sample == 0:
+            store(net.scratch, output * NODE + AVERAGE, simd.fill(y, 0.0))
+        add_to(net.scratch, output * NODE + AVERAGE, load(net.scratch, output * NODE + PROBABILITY) * scale)
+
+
+@compiled_inner
+def score_average(net: Network, y: Any, present: Any) -> Any:
+    """Second step: the loss. Its slope by each average takes that average's place."""
+    norm, true_logit = _softmax(net, AVERAGE, y)
+    _class_slopes(net, AVERAGE, y, norm, present)
+    return simd.log(norm) - true_logit
+
+
+@compiled_inner
+def slopes_from_average(net: Network, y: Any) -> None:
+    """Third step: carry that slope through this sample's softmax."""
+    scale = 1.0 / _softmax(net, VALUE, y)[0]
+    expected = simd.fill(y, 0.0)
+    for at in range(0, net.n_outputs * NODE, NODE):
+        expected += load(net.scratch, at + PROBABILITY) * scale * load(net.scratch, at + AVERAGE)
+    for at in range(0, net.n_outputs * NODE, NODE):
+        centred = load(net.scratch, at + AVERAGE) - expected
+        store(net.scratch, at + SLOPE, load(net.scratch, at + PROBABILITY) * scale * centred)

@@ -1,0 +1,208 @@
+"""The forward and backward pass of a genome over one block of 64 rows.
+
+Weights are independent Gaussians, so a node's input is Gaussian too, and one draw per node stands
+for a draw of each weight (local reparameterisation).
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bneat.genome.genes import HYPERBOLA, RELU, SIGMOID, TANH
+from bneat.network.cpu import simd
+from bneat.network.cpu.simd import LANES, NARROW, load, load16, store
+from bneat.network.objective import POOL_SIZE, Rows
+from bneat.support.compilation import compiled_inner
+
+# Each node has these vectors in the scratch space.
+MEAN = 0 * LANES  # the inputs' share of its mean, the same in every sample
+VARIANCE = 1 * LANES  # likewise of its variance
+DEVIATION = 2 * LANES  # its standard deviation, if only inputs feed it
+VALUE = 3 * LANES
+NOISE_SLOPE = 4 * LANES  # d input / d variance
+SPREAD = 5 * LANES  # Σσx, for shared noise only
+SLOPE = 6 * LANES  # d loss / d value
+MEAN_SLOPE = 7 * LANES  # d loss / d mean, summed over samples
+VARIANCE_SLOPE = 8 * LANES
+PROBABILITY = 9 * LANES
+AVERAGE = 10 * LANES  # of an output's probability over samples, for the squashed loss only
+INPUT = 11 * LANES  # for the one activation whose value does not tell its slope
+NODE = 12 * LANES
+GENE = 2 * NARROW  # partial sums of d loss / d μ and of d loss / d variance
+
+
+class Network(NamedTuple):
+    """A genome made ready for the passes: its `graph.Wiring`, its values and room to work in."""
+
+    order: np.ndarray
+    first: np.ndarray
+    inner: np.ndarray
+    slots: np.ndarray
+    keys: np.ndarray
+    activations: np.ndarray
+    n_outputs: int
+    bayesian: bool
+    shared_noise: bool
+    mu: np.ndarray
+    variance: np.ndarray  # σ², or a link's σ under shared noise
+    scratch: np.ndarray
+    sums: np.ndarray
+
+
+@compiled_inner
+def activate(activation: int, z: Any) -> Any:
+    if activation == TANH:
+        return simd.tanh(z)
+    if activation == RELU:
+        return simd.maximum(z, 0.0)
+    if activation == SIGMOID:
+        return simd.tanh(z * 0.5) * 0.5 + 0.5
+    if activation == HYPERBOLA:
+        return simd.sqrt(z * z + 1.0) - 1.0
+    return z
+
+
+@compiled_inner
+def _through_activation(activation: int, scratch: np.ndarray, at: int) -> Any:
+    value, slope = load(scratch, at + VALUE), load(scratch, at + SLOPE)
+    if activation == TANH:
+        return slope * (1.0 - value * value)
+    if activation == RELU:
+        return slope * simd.greater(value, 0.0)
+    if activation == SIGMOID:
+        return slope * value * (1.0 - value)
+    if activation == HYPERBOLA:
+        return slope * load(scratch, at + INPUT) / (value + 1.0)
+    return slope
+
+
+@compiled_inner
+def noise_offset(seed: int, block: int, sample: int, key: int) -> int:
+    """Where a node's normals start. Relatives share node keys, and so are scored on the same noise."""
+    mixed = seed + block * 0x2545F4914F6CDD1D + sample * 0x5851F42D4C957F2D + key * 0x14057B7EF767814F
+    mixed = (mixed ^ (mixed >> 31)) * 0x7FB5D329728EA185
+    return (mixed >> 40) & (POOL_SIZE - 1)
+
+
+@compiled_inner
+def _gather(net: Network, values: Any, origin: int, stride: int, start: int, stop: int, sums: Any) -> Any:
+    """Add the links `start:stop` to a node's mean and variance."""
+    mean, variance = sums
+    n_nodes = len(net.keys)
+    if not net.bayesian:
+        for link in range(np.uint64(start), np.uint64(stop)):
+            mean += load(values, origin + net.slots[link] * stride) * net.mu[np.uint64(n_nodes) + link]
+        return mean, variance
+    for link in range(np.uint64(start), np.uint64(stop)):
+        gene = np.uint64(n_nodes) + link  # unsigned indices spare numba's test for negative ones
+        value = load(values, origin + net.slots[link] * stride)
+        mean += value * net.mu[gene]
+        variance += (value if net.shared_noise else value * value) * net.variance[gene]
+    return mean, variance
+
+
+@compiled_inner
+def _deviation(net: Network, node: int, variance: Any) -> Any:
+    if net.shared_noise:
+        store(net.scratch, node * NODE + SPREAD, variance)
+        variance = variance * variance
+    return simd.sqrt(variance + net.variance[np.uint64(node)])
+
+
+@compiled_inner
+def begin_block(net: Network, rows: Rows, block: int) -> None:
+    """The work that all samples share."""
+    origin = block * rows.x.shape[1] * LANES
+    zero = simd.fill(load(rows.y, 0), 0.0)
+    for node in net.order:
+        at, start, stop = node * NODE, net.first[node], net.inner[node]
+        mean, variance = _gather(net, rows.x, origin, LANES, start, stop, (zero + net.mu[node], zero))
+        store(net.scratch, at + MEAN, mean)
+        store(net.scratch, at + VARIANCE, variance)
+        store(net.scratch, at + SLOPE, zero)
+        store(net.scratch, at + MEAN_SLOPE, zero)
+        store(net.scratch, at + VARIANCE_SLOPE, zero)
+        if net.bayesian and stop == net.first[node + 1]:
+            store(net.scratch, at + DEVIATION, _deviation(net, node, variance))
+
+
+@compiled_inner
+def forward(net: Network, rows: Rows, seed: int, block: int, sample: int, for_gradient: bool) -> None:
+    scratch = net.scratch
+    for node in net.order:
+        index = np.uint64(node)
+        at, start, stop = node * NODE, net.inner[index], net.first[index + np.uint64(1)]
+        z = load(scratch, at + MEAN)
+        if start == stop:
+            deviation = load(scratch, at + DEVIATION)
+        else:
+            z, deviation = _gather(net, scratch, VALUE, NODE, start, stop, (z, load(scratch, at + VARIANCE)))
+            if net.bayesian:
+                deviation = _deviation(net, node, deviation)
+        if net.bayesian:
+            normal = load(rows.normals, noise_offset(seed, block, sample, net.keys[index]))
+            z += deviation * normal
+            if for_gradient:
+                store(scratch, at + NOISE_SLOPE, normal / (deviation + deviation))
+        if net.activations[index] == HYPERBOLA:
+            store(scratch, at + INPUT, z)
+        store(scratch, at + VALUE, activate(net.activations[index], z))
+
+
+@compiled_inner
+def _accumulate(sums: np.ndarray, offset: int, vector: Any) -> None:
+    store(sums, offset, load16(sums, offset) + simd.fold(vector))
+
+
+@compiled_inner
+def add_to(scratch: np.ndarray, offset: int, vector: Any) -> None:
+    store(scratch, offset, load(scratch, offset) + vector)
+
+
+@compiled_inner
+def _credit_link(net: Network, link: int, value: Any, mean_slope: Any, variance_slope: Any) -> None:
+    at = (len(net.keys) + link) * GENE
+    _accumulate(net.sums, at, mean_slope * value)
+    if net.bayesian:
+        _accumulate(net.sums, at + NARROW, variance_slope * (value if net.shared_noise else value * value))
+
+
+@compiled_inner
+def backward(net: Network) -> None:
+    """Carry one sample's slopes from the outputs to every node, and to the links between nodes."""
+    scratch, n_nodes = net.scratch, len(net.keys)
+    for node in net.order[::-1]:
+        at = node * NODE
+        slope = _through_activation(net.activations[node], scratch, at)
+        variance_slope = simd.fill(slope, 0.0)
+        store(scratch, at + SLOPE, variance_slope)
+        add_to(scratch, at + MEAN_SLOPE, slope)
+        _accumulate(net.sums, node * GENE, slope)
+        if net.bayesian:
+            variance_slope = slope * load(scratch, at + NOISE_SLOPE)
+            _accumulate(net.sums, node * GENE + NARROW, variance_slope)
+            if net.shared_noise:
+                variance_slope *= load(scratch, at + SPREAD) * 2.0
+            add_to(scratch, at + VARIANCE_SLOPE, variance_slope)
+        for link in range(net.inner[node], net.first[node + 1]):
+            source, gene = net.slots[np.uint64(link)] * NODE, np.uint64(n_nodes + link)
+            value = load(scratch, source + VALUE)
+            _credit_link(net, link, value, slope, variance_slope)
+            carried = load(scratch, source + SLOPE) + slope * net.mu[gene]
+            if net.bayesian:
+                carried += (
+                    variance_slope if net.shared_noise else variance_slope * value * 2.0
+                ) * net.variance[gene]
+            store(scratch, source + SLOPE, carried)
+
+
+@compiled_inner
+def end_block(net: Network, rows: Rows, block: int) -> None:
+    """The links from inputs take their gradient once, from the slopes of all samples."""
+    origin = block * rows.x.shape[1] * LANES
+    for node in net.order:
+        mean_slope = load(net.scratch, node * NODE + MEAN_SLOPE)
+        variance_slope = load(net.scratch, node * NODE + VARIANCE_SLOPE)
+        for link in range(net.first[node], net.inner[node]):
+            value = load(rows.x, origin + net.slots[np.uint64(link)] * LANES)
+            _credit_link(net, link, value, mean_slope, variance_slope)

@@ -1,0 +1,1 @@
+"""From compact tables to intervals and verdicts."""

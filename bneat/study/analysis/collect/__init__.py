@@ -1,0 +1,1 @@
+"""From run records to each target's compact tables."""

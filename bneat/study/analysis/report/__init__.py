@@ -1,0 +1,1 @@
+"""From compact tables and verdicts to tables, figures and the report."""

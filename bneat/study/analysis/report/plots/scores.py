@@ -1,0 +1,125 @@
+"""Figures of test scores."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from bneat.study.analysis.names import axis_label, method_label
+from bneat.study.analysis.quantities import Quantity, Runs, of
+from bneat.study.analysis.report.plots.style import GREY, INK, finish, log_x, panels, scale, styles
+
+HOLLOW: dict[str, Any] = {"markerfacecolor": "none", "linestyle": "", "zorder": 4}
+PUBLISHED: dict[str, Any] = HOLLOW | {"marker": "D", "color": INK, "label": "Thesis's mean"}
+
+
+def boxes(runs: Runs, series: dict[str, Quantity], published: str) -> Figure | None:
+    """Accuracy over the seeds, beside guessing and the thesis's table `published`."""
+    if not (datasets := runs.datasets(series.values())):
+        return None
+    figure, axes = panels(datasets)
+    looks = styles(quantity.name for quantity in series.values())
+    for axis, dataset in zip(axes, datasets, strict=True):
+        for place, ((label, quantity), look) in enumerate(zip(series.items(), looks, strict=True)):
+            values = 100 * np.array(list(runs.values(dataset, quantity).values()))
+            if not len(values):
+                continue
+            low, first, median, third, high = np.percentile(values, [0, 25, 50, 75, 100])
+            colour = look["color"]
+            axis.plot([place, place], [low, high], color=colour, linewidth=1)
+            axis.bar(place, third - first, 0.5, first, color=colour, edgecolor=colour, label=label, zorder=2)
+            axis.plot([place - 0.25, place + 0.25], [median] * 2, color=INK, linewidth=0.7, zorder=3)
+            if math.isfinite(theirs := 100 * runs.published(dataset, quantity, published)):
+                axis.plot(place + 0.38, theirs, **PUBLISHED, markersize=4.5)
+        method = next(q.method for q in series.values() if runs.values(dataset, q))
+        for metric, label, line in (
+            ("chance_rate", "Random guessing", ":"),
+            ("majority_rate", "Majority class", "--"),
+        ):
+            level = 100 * runs.estimate(dataset, of(method, metric)).mean
+            axis.axhline(level, color=GREY, linestyle=line, linewidth=1, label=label)
+        axis.use_sticky_edges = False
+        axis.set(xticks=[], ylim=(axis.get_ylim()[0], min(axis.get_ylim()[1] + 2, 103)))
+    return finish(figure, y_label="Test accuracy (%)")
+
+
+def intervals(
+    runs: Runs, series: dict[str, Quantity], label: str | None = None, datasets: list[str] | None = None
+) -> Figure | None:
+    """Each quantity's seeds, mean and 95% interval, with the published value where there is one."""
+    datasets = [name for name in runs.datasets(series.values()) if datasets is None or name in datasets]
+    if not datasets:
+        return None
+    series = {key: q for key, q in series.items() if any(runs.values(name, q) for name in datasets)}
+    figure, axes = panels(datasets, height=0.55 + 0.25 * len(series), sharey=True)
+    quantities = list(series.values())
+    factor = scale(quantities[0].metric)
+    looks = styles(quantity.name for quantity in quantities)
+    for axis, dataset in zip(axes, datasets, strict=True):
+        for place, (quantity, look) in enumerate(zip(quantities, looks, strict=True)):
+            values = runs.values(dataset, quantity)
+            result, colour = runs.estimate(dataset, values), INK if quantity.minus else look["color"]
+            seeds = factor * np.array(list(values.values()))
+            axis.plot(seeds, [place] * len(seeds), "|", color=colour, alpha=0.4, markersize=7)
+            ends = [factor * (result.mean + side * result.half_width) for side in (-1, 1)]
+            axis.plot(
+                np.clip(ends, 0, 100) if factor == 100 and not quantity.minus else ends,
+                [place] * 2,
+                color=colour,
+            )
+            axis.plot(factor * result.mean, place, "o", color=colour, markersize=5)
+            if math.isfinite(theirs := factor * runs.published(dataset, quantity)):
+                axis.plot(theirs, place, **PUBLISHED, markersize=6.5)
+        if quantities[0].minus:
+            axis.axvline(0, color=GREY, linewidth=1)
+        axis.set_yticks(range(len(series)), list(series))
+        axis.set_ylim(len(series) - 0.5, -0.5)
+        axis.locator_params("x", nbins=4)
+        axis.grid(False, axis="y")
+    return finish(figure, label or axis_label(quantities[0].metric))
+
+
+def accuracy_against_size(runs: Runs, methods: list[str], datasets: list[str]) -> Figure | None:
+    """Mean accuracy against mean size. Boosting has no comparable size, so it is a line."""
+    ran = runs.datasets([of(methods[0], "accuracy")])
+    if not (datasets := [name for name in ran if name in datasets] or ran):
+        return None
+    figure, axes = panels(datasets, height=2.3 if len(datasets) > 4 else 2.8)
+    for axis, dataset in zip(axes, datasets, strict=True):
+        for order, (method, look) in enumerate(zip(methods, styles(methods), strict=True)):
+            size, accuracy = (runs.estimate(dataset, of(method, key)) for key in ("n_elements", "accuracy"))
+            if not (size.n and accuracy.n):
+                continue
+            ends = 100 * np.clip([accuracy.mean + side * accuracy.half_width for side in (-1, 1)], 0, 1)
+            axis.plot([size.mean] * 2, ends, color=look["color"], linewidth=1, alpha=0.6)
+            axis.plot(
+                size.mean,
+                100 * accuracy.mean,
+                **look,
+                linestyle="",
+                markersize=6.5 if order else 9,
+                markeredgecolor="white",
+                markeredgewidth=0.5,
+                zorder=4 if order else 3,
+                label=method_label(method),
+            )
+        size_then, accuracy_then = (
+            runs.published(dataset, of("bneat", k)) for k in ("n_elements", "accuracy")
+        )
+        colour = styles(["bneat"])[0]["color"]
+        if math.isfinite(size_then):
+            label = "B-NEAT as published"
+            axis.plot(
+                size_then, 100 * accuracy_then, **HOLLOW, marker="o", markersize=7, color=colour, label=label
+            )
+        elif math.isfinite(accuracy_then):
+            label = "Published, without a size"
+            axis.axhline(100 * accuracy_then, color=colour, linestyle=":", linewidth=1, label=label)
+        if (boosting := runs.estimate(dataset, of("boosting", "accuracy"))).n:
+            axis.axhline(100 * boosting.mean, color=GREY, linestyle="--", linewidth=1, label="Boosting")
+        axis.margins(y=0.08)
+        axis.set_ylim(top=min(axis.get_ylim()[1], 100.3))
+        axis.set_xlim(axis.dataLim.x0 / 1.8, axis.dataLim.x1 * 1.8)
+        log_x(axis)
+    return finish(figure, "Size (nodes + connections)", "Test accuracy (%)")

@@ -1,0 +1,70 @@
+"""A user's own table as a data set of the study. Only runs on such tables depend on this module."""
+
+import argparse
+import json
+import sys
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from bneat.model.encoding import Encoder
+from bneat.study.data.arrays import Dataset
+from bneat.tables import ReadOptions, read_examples
+
+
+def _stored(column: pd.Series) -> dict[str, Any]:
+    values = column.astype(str) if column.dtype.kind == "M" else column
+    cells = [None if gap else value for value, gap in zip(values.tolist(), column.isna(), strict=True)]
+    return {"name": column.name, "dtype": str(column.dtype), "cells": cells}
+
+
+def read_dataset(name: str, entry: dict[str, Any]) -> tuple[Dataset, list[str]]:
+    """The table of a config entry, not yet encoded, and what was decided in reading it."""
+    options = {field.name: entry[field.name] for field in fields(ReadOptions) if field.name in entry}
+    choices = {key: entry[key] for key in ("task", "drop", "kinds", "verbatim") if key in entry}
+    examples = read_examples(entry["path"], entry["target"], options=ReadOptions(**options), **choices)
+    labels, y = np.array([]), examples.y.to_numpy()
+    if examples.task == "classification":
+        labels, y = np.unique(y, return_inverse=True)
+        if len(labels) > len(y) / 2:
+            raise ValueError(
+                f"table {name}: {entry['target']!r} has {len(labels)} classes in {len(y)} rows. "
+                "If it is a quantity, add `task: regression` to the table's entry."
+            )
+    table = {"columns": [_stored(examples.x[column]) for column in examples.x]}
+    dataset = Dataset(name, np.empty((len(y), 0)), y, [], [str(label) for label in labels], table=table)
+    notes = [
+        f"Left out {column!r}: {kind.name}."
+        for column, kind in examples.kinds.items()
+        if column not in examples.x
+    ]
+    return dataset, [*examples.notes, *notes]
+
+
+def encoded(dataset: Dataset, training_rows: np.ndarray) -> Dataset:
+    """The data set with numeric inputs, by an encoder that has seen the training rows alone."""
+    assert dataset.table is not None
+    columns = dataset.table["columns"]
+    frame = pd.DataFrame({each["name"]: pd.Series(each["cells"], dtype=each["dtype"]) for each in columns})
+    encoder = Encoder.fit(frame.iloc[training_rows])
+    return replace(dataset, x=encoder.transform(frame), input_names=encoder.input_names, table=None)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Prepare a user's table for the study.")
+    parser.add_argument("entry", type=json.loads, help="the table's entry in the config, as JSON")
+    parser.add_argument("target", type=Path)
+    arguments = parser.parse_args()
+    try:
+        dataset, notes = read_dataset(arguments.target.stem, arguments.entry)
+        dataset.save(arguments.target)
+    except (OSError, ValueError) as error:
+        sys.exit(f"error: {error}")
+    print(f"{dataset.name}: {len(dataset.y)} rows, {dataset.n_classes or 'no'} classes", *notes, sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The published results: writing them, and reading them back."""

@@ -1,0 +1,81 @@
+"""One job: make the records that its runs lack, then write its manifest."""
+
+import argparse
+import json
+import logging
+import sys
+import time
+import uuid
+
+from bneat.study.grid import Run
+from bneat.study.plan import Job, Study
+from bneat.study.records import Record, RecordError
+from bneat.study.running.execution import execute
+from bneat.study.running.logs import log, run_log, timed
+from bneat.study.running.provenance import peak_memory_mb
+from bneat.support.files import write_atomically
+
+
+def _is_finished(study: Study, run: Run) -> bool:
+    try:
+        study.record(run)
+    except RecordError:
+        return False
+    return True
+
+
+def run_job(study: Study, job: Job) -> list[str]:
+    """Returns a message for each run that failed; the others are kept. A failure to write ends the job."""
+    failures, fit_seconds, n_fitted = [], 0.0, 0
+    # Two variants can come to the same settings, as `all_four` and `last_epoch` do for the MLP.
+    twins: dict[tuple[Run, str], Record] = {}
+    for run in job.runs:
+        if _is_finished(study, run):
+            continue
+        name, work = study.record_name(run), (run._replace(variant=""), study.settings_digest(run))
+        log_file = (study.folder / "logs" / "runs" / name).with_suffix(".log")
+        try:
+            with run_log(log_file, study.config["log_level"]):
+                if twin := twins.get(work):
+                    log.info("run %s is the same work as execution %s", run, twin["execution_id"])
+                    own = {"variant": run.variant, "execution_id": str(uuid.uuid4())}
+                    record = twin | own | {"copy_of": twin["execution_id"]}
+                else:
+                    record = twins[work] = execute(study, run)
+                    fit_seconds, n_fitted = fit_seconds + record["seconds"], n_fitted + 1
+                with timed("writing the record"):
+                    study.store.write(name, record)
+        except OSError:
+            raise
+        except Exception as error:
+            failures.append(f"the run {run} failed: {type(error).__name__}: {error} (see {log_file})")
+    if not failures:
+        manifest = {
+            "records": [study.record_name(run) for run in job.runs],
+            "n_fitted": n_fitted,
+            "overhead_seconds": time.process_time() - fit_seconds,
+            "peak_memory_mb": peak_memory_mb(),
+        }
+        write_atomically(study.manifest(job.name), json.dumps(manifest, indent=1))
+    return failures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("results", help="the study's results folder")
+    parser.add_argument("job")
+    arguments = parser.parse_args()
+    logging.raiseExceptions = False  # on a full disk, one clear error and not a traceback per log line
+    try:
+        study = Study.load(arguments.results)
+        failures = run_job(study, study.job(arguments.job))
+    except OSError as error:
+        failures = [f"{error}. Finished runs are kept, and the same command carries on from them."]
+    except ValueError as error:
+        failures = [str(error)]
+    if failures:
+        sys.exit("\n".join(f"error: {failure}" for failure in failures))
+
+
+if __name__ == "__main__":
+    main()

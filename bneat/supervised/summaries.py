@@ -1,0 +1,37 @@
+"""Summaries of a network's sampled outputs, which come in chunks of (rows, outputs, samples)."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from bneat.supervised.interface import Prediction
+
+STUDY_SAMPLES = 1000  # per test row, for every Bayesian method of the study
+
+Chunks = Iterable[np.ndarray]
+
+
+def class_prediction(chunks: Chunks) -> Prediction:
+    """Mean probabilities, and the spread of the predicted class's, as Experiment IV asks."""
+    means, spreads = [], []
+    for samples in chunks:
+        means.append(samples.mean(axis=2))
+        spreads.append(samples[np.arange(len(samples)), means[-1].argmax(axis=1)].std(axis=1))
+    return Prediction(np.concatenate(means), np.concatenate(spreads) if samples.shape[2] > 1 else None)
+
+
+def output_moments(chunks: Chunks) -> tuple[np.ndarray, np.ndarray]:
+    """A regressor's mean and variance over its samples, without the noise."""
+    parts = [(chunk[:, 0].mean(axis=1), chunk[:, 0].var(axis=1)) for chunk in chunks]
+    mean, variance = np.concatenate(parts, axis=1)
+    return mean, variance
+
+
+def residual_variance(chunks: Chunks, y: np.ndarray) -> float:
+    """The noise of a regressor that does not learn it, from rows that it was not fitted to."""
+    return float(np.mean((output_moments(chunks)[0] - y) ** 2))
+
+
+def regression_prediction(chunks: Chunks, noise_variance: float) -> Prediction:
+    mean, variance = output_moments(chunks)
+    return Prediction(mean, np.sqrt(noise_variance + variance))

@@ -1,0 +1,1 @@
+"""Files, threads and compilation: what every part needs, and nothing about networks."""
