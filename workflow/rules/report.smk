@@ -53,7 +53,7 @@ for target in TARGETS:
         localrule: True
         params:
             target=target,
-            code=fingerprints.notebook_code(target),
+            code=lambda wildcards, target=target: fingerprints.notebook_code(target),
         shell:
             "{PYTHON:q} {ANALYSE} notebook {RESULTS:q} {params.target} 2>&1 | tee {log:q}"
 

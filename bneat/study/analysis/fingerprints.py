@@ -3,9 +3,12 @@
 Snakemake imports this module on every call, so it must stay light.
 """
 
-import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from bneat.study.digests import PROJECT, code_digest, digest
 from bneat.study.plan import Study
@@ -14,11 +17,7 @@ NOTEBOOKS = PROJECT / "notebooks"
 TEMPLATES = PROJECT / "workflow" / "report"
 CLAIMS = PROJECT / "config" / "claims.yaml"
 PUBLISHED_VALUES = PROJECT / "config" / "published.csv"
-EXHIBIT_FILES = {
-    "table": ("tables", "csv", "tex"),
-    "figure": ("figures", "png", "pdf"),
-    "network": ("figures", "svg"),
-}
+EXHIBITS = NOTEBOOKS / "exhibits.yaml"
 
 
 def _made_from(modules: Iterable[str], files: Iterable[Path] = ()) -> str:
@@ -56,10 +55,12 @@ def collected_files(target: str) -> list[str]:
     return [f"collected/{target}/{name}" for name in ("runs.csv.gz", "curves.csv.gz", "about.json")]
 
 
+@cache
+def _exhibits() -> dict[str, Any]:
+    return yaml.safe_load(EXHIBITS.read_text(encoding="utf-8"))
+
+
 def exhibit_files(target: str) -> list[str]:
-    """The files that a notebook writes, read from its calls such as `page.table("name", ...)`."""
-    source = (NOTEBOOKS / f"{target}.py").read_text(encoding="utf-8")
-    calls = re.findall(rf'^page\.({"|".join(EXHIBIT_FILES)})\(\s*"(\w+)"', source, re.MULTILINE)
-    return [
-        f"{EXHIBIT_FILES[kind][0]}/{name}.{end}" for kind, name in calls for end in EXHIBIT_FILES[kind][1:]
-    ]
+    """The files that a notebook writes, as notebooks/exhibits.yaml declares them."""
+    paths, declared = _exhibits()["kinds"], _exhibits()["notebooks"].get(target, {})
+    return [path.format(name) for kind, names in declared.items() for name in names for path in paths[kind]]

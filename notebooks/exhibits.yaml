@@ -1,0 +1,40 @@
+# The files that each notebook writes, which are its rule's outputs. `kinds` gives the paths of each kind.
+kinds:
+  tables: ["tables/{}.csv", "tables/{}.tex"]
+  figures: ["figures/{}.png", "figures/{}.pdf"]
+  networks: ["figures/{}.svg"]
+
+notebooks:
+  exp1:
+    tables: [table_4_1, table_4_2, table_4_3, table_4_4]
+    figures: [figure_4_1, fitness_by_generation, size_by_generation]
+    networks: [evolved_network]
+  exp2:
+    tables: [table_4_5, table_4_6, table_4_7, table_4_8, table_4_9, table_4_10, table_4_11, exp2_seconds,
+      exp2_nll, exp2_ece]
+    figures: [accuracy_beside_published]
+  exp3:
+    tables: [exp3_accuracy_change]
+    figures: [figure_4_2]
+  exp4:
+    tables: [exp4_risk_coverage, exp4_unseen_digits]
+    figures: [figure_4_3, figure_4_4, figure_4_5, reliability]
+  ga:
+    tables: [ga_credit, ga_accuracy, ga_compute]
+    figures: [ga_figure_5, ga_figure_6, ga_figure_7, ga_figure_8, ga_figure_9, ga_figure_10]
+  regression:
+    tables: [regression_rmse, regression_nll, regression_coverage, regression_size]
+    figures: [regression_intervals]
+  appendix:
+    tables: [appendix_accuracy, appendix_size, appendix_seconds, appendix_regularisers]
+    figures: [attribute_noise, regularisers]
+  discrepancies:
+    tables: [variants_accuracy_change, mnist_search_or_loss]
+    figures: [exp3_under_variants, mnist_search_or_loss]
+  guided:
+    tables: [guided_aims, guided_accuracy, guided_rmse, guided_nll, guided_ece, guided_coverage, guided_size,
+      guided_seconds, guided_against_pruning, guided_work, guided_accuracy_change, guided_uncertainty,
+      ablations_nll, ablations_accuracy, ablations_noisy, ablations_seconds]
+    figures: [headline, guided_fronts, guided_label_noise, guided_reliability, guided_refusal,
+      guided_ablations]
+    networks: [guided_network]
