@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 from bneat.baselines.mlp.losses import Columns
 from bneat.baselines.mlp.stack import Layout, Noise, Stack, StackObjective, Weights
@@ -24,21 +25,22 @@ class Trained(NamedTuple):
 
 
 class _Adam:
-    """Torch's fused Adam step, called directly: `torch.optim` would first spend seconds on imports."""
+    """Torch's functional Adam: `torch.optim.Adam` would first spend seconds on imports."""
 
     def __init__(self, parameters: Tensor, learning_rate: float) -> None:
         self._learning_rate = learning_rate
         self._first, self._second = torch.zeros_like(parameters), torch.zeros_like(parameters)
         self._steps = torch.zeros(())
 
-    def step(self, parameters: Tensor, gradient: Tensor, number: int) -> None:
-        torch._fused_adam_(
+    def step(self, parameters: Tensor, gradient: Tensor) -> None:
+        adam(
             [parameters],
             [gradient],
             [self._first],
             [self._second],
             [],
-            [self._steps.fill_(number)],
+            [self._steps],
+            fused=True,
             lr=self._learning_rate,
             beta1=0.9,
             beta2=0.999,
@@ -84,7 +86,7 @@ def train_together(
     needs_noise = parameters.shape[1] == 2 or objective.dropout > 0
     noise = Noise(layout.n_units, columns, rng) if needs_noise else None
     stack = Stack(parameters, mask, layout, columns, objective, noise)
-    adam = _Adam(parameters, learning_rate)
+    optimiser = _Adam(parameters, learning_rate)
 
     running = list(range(len(members)))
     rows = parameters.numpy()
@@ -105,11 +107,11 @@ def train_together(
             )
         if not staying:
             break
-        adam.step(stack.parameters, gradient, epoch + 1)
+        optimiser.step(stack.parameters, gradient)
         stack.clip()
         if len(staying) < len(running):
             running, kept = [running[place] for place in staying], torch.tensor(staying)
             stack = Stack(stack.parameters[kept], stack.mask[kept], layout, columns, objective, noise)
-            adam.keep(kept)
+            optimiser.keep(kept)
             rows = stack.parameters.numpy()
     return [trained[member] for member in range(len(members))]

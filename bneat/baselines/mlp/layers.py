@@ -5,13 +5,14 @@ so that the long axis is the contiguous one. The backward passes are written out
 autograd's bookkeeping costs more than the arithmetic; they cover the fit columns only.
 """
 
+from functools import cached_property
+
 import torch
 from torch import Tensor
 
-# oneDNN's product is up to twice as fast as the default one, but takes about 10 µs to start.
+# On some processors oneDNN's product is twice as fast as the default one, but it is slow to start.
 _ONEDNN_FROM_PRODUCTS = 1_000_000
-_HAS_ONEDNN = torch.backends.mkldnn.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")
-_MINUS_ONE = torch.tensor(-1.0)
+_ONE, _MINUS_ONE = torch.tensor(1.0), torch.tensor(-1.0)
 
 
 class Signal:
@@ -37,24 +38,36 @@ class SharedSignal(Signal):
 
     def __init__(self, values: Tensor, n_fit: int) -> None:
         super().__init__(values, n_fit)
-        self._by_column = values.T
-        self._fit = self._fit_transposed.contiguous().T  # the layout that oneDNN reads fastest
+        self._by_column = _SharedMatrix(values.T)
+        self._fit = _SharedMatrix(self._fit_transposed.contiguous().T)
 
     def weighted(self, weights: Tensor) -> Tensor:
-        return _times_transposed(weights, self._by_column)
+        return self._by_column.linear(weights)
 
     def weight_gradient(self, delta: Tensor) -> Tensor:
-        return _times_transposed(delta, self._fit)
+        return self._fit.linear(delta)
 
 
-def _times_transposed(stacked: Tensor, shared: Tensor) -> Tensor:
-    members, units, inner = stacked.shape
-    rows = stacked.reshape(members * units, inner)
-    if _HAS_ONEDNN and members * units * shared.numel() >= _ONEDNN_FROM_PRODUCTS:
-        product = torch.ops.mkldnn._linear_pointwise(rows, shared, None, "none", [], "")
-    else:
-        product = torch.nn.functional.linear(rows, shared)
-    return product.view(members, units, -1)
+class _SharedMatrix:
+    """A constant matrix by which every member's rows are multiplied."""
+
+    def __init__(self, matrix: Tensor) -> None:
+        self._matrix = matrix
+
+    @cached_property
+    def _for_onednn(self) -> Tensor:
+        return self._matrix.to_mkldnn()
+
+    def linear(self, stacked: Tensor) -> Tensor:
+        """stacked @ matrix.T"""
+        members, units, inner = stacked.shape
+        rows = stacked.reshape(members * units, inner)
+        is_large = members * units * self._matrix.numel() >= _ONEDNN_FROM_PRODUCTS
+        if is_large and torch.backends.mkldnn.is_available():
+            product = torch.nn.functional.linear(rows.to_mkldnn(), self._for_onednn).to_dense()
+        else:
+            product = torch.nn.functional.linear(rows, self._matrix)
+        return product.view(members, units, -1)
 
 
 class PlainLayer:
@@ -132,3 +145,8 @@ class SharedNoiseLayer(GaussianLayer):
 def tanh_into(pre_activations: Tensor, out: Tensor) -> Tensor:
     """tanh as 2·sigmoid(2a) − 1, which torch computes several times faster. Overwrites its argument."""
     return torch.add(_MINUS_ONE, pre_activations.add_(pre_activations).sigmoid_(), alpha=2, out=out)
+
+
+def tanh_slope(activations: Tensor, out: Tensor | None = None) -> Tensor:
+    """The derivative of tanh, from its values: 1 − tanh²."""
+    return torch.addcmul(_ONE, activations, activations, value=-1, out=out)

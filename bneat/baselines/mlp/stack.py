@@ -16,11 +16,11 @@ from bneat.baselines.mlp.layers import (
     SharedSignal,
     Signal,
     tanh_into,
+    tanh_slope,
 )
 from bneat.baselines.mlp.losses import LOG2_E, Columns, Loss
 
 LOG_SIGMA_RANGE = math.log(1e-6), math.log(2.0)
-_tanh_backward = torch.ops.aten.tanh_backward.grad_input
 
 # A network's layers, each (parts, units, inputs + 1): μ and, if it is Bayesian, log σ; biases come last.
 Weights = list[np.ndarray]
@@ -177,7 +177,7 @@ class Stack:
             if rate := self.objective.dropout:
                 kept = (self._noises[index][:, : self._n_fit] > NormalDist().inv_cdf(rate)) / (1 - rate)
                 fit = self._fit_activations[index]
-                dropout_slopes.append(torch.ops.aten.tanh_backward(kept, fit))
+                dropout_slopes.append(tanh_slope(fit).mul_(kept))
                 fit.mul_(kept)
         return self._layers[-1].forward(), dropout_slopes
 
@@ -188,10 +188,9 @@ class Stack:
             by_layer.append(gradients)
             if by_signal is None:
                 break
-            if dropout_slopes:
-                delta = by_signal.mul_(dropout_slopes[index - 1])
-            else:
-                delta = _tanh_backward(by_signal, self._fit_activations[index - 1], grad_input=by_signal)
+            spent = self._fit_activations[index - 1]  # nothing reads them again before the next pass
+            slope = dropout_slopes[index - 1] if dropout_slopes else tanh_slope(spent, out=spent)
+            delta = by_signal.mul_(slope)
         pieces = [gradient.flatten(1) for part in zip(*reversed(by_layer), strict=True) for gradient in part]
         torch.cat(pieces, 1, out=self._gradient_rows)
         self._gradient.mul_(self._scale)
