@@ -4,11 +4,13 @@ import ast
 import hashlib
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,11 +28,32 @@ def compiled_inner(function: Function) -> Function:
     return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 
+def on_first_compilation(announce: Callable[[], object]) -> AbstractContextManager[object]:
+    """Within this context, call `announce` once, just before a kernel is compiled rather than loaded."""
+    return event.install_listener("numba:compile", _FirstCompilation(announce))
+
+
+class _FirstCompilation(event.Listener):
+    def __init__(self, announce: Callable[[], object]) -> None:
+        self._announce, self._has_announced = announce, False
+
+    def on_start(self, event: event.Event) -> None:
+        if not self._has_announced:
+            self._has_announced = True
+            self._announce()
+
+    def on_end(self, event: event.Event) -> None:
+        pass
+
+
 def _compile(function: Any, **options: bool) -> Any:
-    # Numba notices an edit to a kernel's own file only, yet helpers from other files are compiled
-    # into it. Its cache files are named after the function, so the name carries their digest.
-    function.__qualname__ += "_" + _source_digest(function.__module__)
     dispatcher = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", **options)(function)  # type: ignore[call-overload]
+    # Numba names its cache files after the function, so the name carries two digests. One is of the source:
+    # numba notices an edit to a kernel's own file only, yet helpers from other files are compiled into it.
+    # The other is of the processor: numba writes its index without a lock, so two kinds of node that
+    # shared one could load each other's machine code.
+    processor = repr(dispatcher.targetctx.codegen().magic_tuple()).encode()
+    function.__qualname__ += f"_{_source_digest(function.__module__)}_{_digest(processor)}"
     if not options.get("no_cpython_wrapper"):
         try:  # noqa: SIM105
             dispatcher.enable_caching()  # beside the source, or else in the user's cache folder
@@ -49,7 +72,11 @@ def _source_digest(module: str) -> str:
         if name not in sources:
             sources[name], imported = _read_module(name)
             waiting += imported
-    return hashlib.sha256(b"".join(sources[name] for name in sorted(sources))).hexdigest()[:12]
+    return _digest(b"".join(sources[name] for name in sorted(sources)))
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]
 
 
 @cache
