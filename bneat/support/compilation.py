@@ -53,7 +53,7 @@ def _compile(function: Any, **options: bool) -> Any:
     # The other is of the processor: numba writes its index without a lock, so two kinds of node that
     # shared one could load each other's machine code.
     processor = repr(dispatcher.targetctx.codegen().magic_tuple()).encode()
-    function.__qualname__ += f"_{_source_digest(function.__module__)}_{_digest(processor)}"
+    function.__qualname__ += f"_{source_digest(function.__module__)}_{_digest(processor)}"
     if not options.get("no_cpython_wrapper"):
         try:  # noqa: SIM105
             dispatcher.enable_caching()  # beside the source, or else in the user's cache folder
@@ -63,7 +63,7 @@ def _compile(function: Any, **options: bool) -> Any:
 
 
 @cache
-def _source_digest(module: str) -> str:
+def source_digest(module: str) -> str:
     """A digest of a module's source and of all that it imports from its own package."""
     sources: dict[str, bytes] = {}
     waiting = [module]

@@ -25,14 +25,19 @@ def noise_table(genome: Genome, n_samples: int, rng: np.random.Generator) -> np.
     return rng.permuted(np.tile(quantiles, (len(genome.nodes), 1)), axis=1)
 
 
-def sample_in_chunks(
-    genome: Genome, x: np.ndarray, table: np.ndarray, softmax: bool, shared_noise: bool = False
-) -> Iterator[np.ndarray]:
-    """Arrays of (rows, outputs, samples) that together cover the rows of `x` in order."""
+def check_shapes(genome: Genome, x: np.ndarray, table: np.ndarray) -> None:
+    """Kernels do not check their indices."""
     if x.ndim != 2 or x.shape[1] != genome.n_inputs:
         raise ValueError(f"expected rows of {genome.n_inputs} inputs, got an array of shape {x.shape}")
     if table.ndim != 2 or len(table) != len(genome.nodes):
         raise ValueError(f"expected noise for {len(genome.nodes)} nodes, got a table of shape {table.shape}")
+
+
+def sample_in_chunks(
+    genome: Genome, x: np.ndarray, table: np.ndarray, softmax: bool, shared_noise: bool = False
+) -> Iterator[np.ndarray]:
+    """Arrays of (rows, outputs, samples) that together cover the rows of `x` in order."""
+    check_shapes(genome, x, table)
     padded = np.zeros((len(table), -(-table.shape[1] // LANES) * LANES))
     padded[:, : table.shape[1]] = table
     step = max(1, _CHUNK_VALUES // (genome.n_outputs * padded.shape[1]))
