@@ -1,22 +1,9 @@
-# What the report judges, and by which rule. Fixed before the first full run: add claims, but do not
-# change a rule once its runs have been seen. docs/claims.md explains every key.
-#
-# A claim compares the two sides of each pair, seed by seed, on each data set. For a difference d
-# (first side minus second; a ratio with `scale: ratio`) and a margin m, the tests are
-#
-#   test        supported when the seeds show    contradicted when they show
-#   higher      d > 0                            d < m, and they do not show d > 0
-#   higher_by   d > m                            d < m
-#   not_lower   d > -m                           d < -m
-#   within      -m < d < m                       d < -m or d > m
-#   always      d > 0 in every run               d <= 0 in some run
-#
-# and their mirrors `lower`, `lower_by` and `not_higher`. A pair holds when `needs` data sets support
-# it and fails when too many contradict it for that. A claim holds when all its pairs hold, and fails
-# when one fails (`pairs: any`: when one holds, and when all fail). All else is unclear.
+# What the report judges. A pilot on the seeds 0-9 informed these claims and the rule, which were fixed
+# before any run on the study's seeds, from 1000. Add claims, but do not change one once its runs have been
+# seen: a restated claim gets a new id. docs/claims.md explains the rule and every key.
 
-alpha: 0.025 # one-sided, so that it agrees with the 95% intervals; Holm-corrected within a claim
-min_seeds: 3 # fewer paired seeds decide nothing
+alpha: 0.025 # one-sided, so that it agrees with the 95% intervals
+min_seeds: 10 # fewer paired seeds decide nothing
 
 groups:
   small: &small [iris, wine, breast_cancer, titanic]
@@ -25,6 +12,7 @@ groups:
   trio: &trio [iris, wine, breast_cancer]
   noisy: &noisy [iris, wine, breast_cancer, mnist]
   regression: &regression [concrete, yacht, wine_red]
+  sampled: &sampled [iris, wine, breast_cancer, yacht]
   # Robustness is the accuracy kept: the mean over these noise levels, less the accuracy with clean labels.
   kept: &kept
     metric: accuracy
@@ -61,14 +49,15 @@ claims:
     test: lower_by
     margin: 0.02
 
-  - id: longer_search
-    claim: More generations could close the gap on MNIST.
+  - id: longer_search_closes_gap
+    claim: "More generations could close the gap on MNIST: with eight times as many, B-NEAT is competitive with the dense networks."
     source: Thesis §4.3.2, §5.1
     section: conclusions
-    untested: No run goes past the thesis's number of generations.
-    metric: late_gain
-    show: [bneat]
+    metric: accuracy
+    compare: [["bneat:search_x8", mlp], ["bneat:search_x8", bmlp]]
     datasets: [mnist]
+    test: not_lower
+    margin: 0.02
 
   - id: robust_to_wrong_labels
     claim: B-NEAT loses less accuracy to wrong labels than an MLP does.
@@ -117,11 +106,11 @@ claims:
     section: conclusions
     untested: A property of software, which the test suite checks and the study does not. No run of the study uses a GPU.
 
-  - id: gradients_fine_tune
-    claim: Automatic differentiation can fine-tune an evolved network.
+  - id: fine_tuning_lowers_test_nll
+    claim: Automatic differentiation can fine-tune an evolved network, which lowers its NLL on the test rows.
     source: Thesis §4.2.2, §5.1
     section: conclusions
-    metric: validation_loss
+    metric: nll
     compare: [[bneat, bneat_no_finetune]]
     datasets: *six
     test: lower
@@ -170,16 +159,6 @@ claims:
     test: not_lower
     margin: 0.02
 
-  - id: evolution_nearly_enough
-    claim: On Wine, Breast Cancer, Titanic and Spambase, evolution alone comes close to the fine-tuned loss.
-    source: Thesis §4.2.2
-    section: exp1
-    metric: validation_loss
-    compare: [[bneat_no_finetune, bneat]]
-    datasets: [wine, breast_cancer, titanic, spambase]
-    test: not_higher
-    margin: 0.05
-
   - id: beats_majority
     claim: B-NEAT beats always naming the commonest class.
     source: This study
@@ -198,6 +177,17 @@ claims:
     compare: [[bneat, bneat_no_evolution]]
     datasets: *seven
     test: higher
+    margin: 0.02
+    needs: 4
+
+  - id: first_generation_competitive
+    claim: The first generation, fine-tuned, is competitive with the whole search on most data sets.
+    source: This study
+    section: exp1
+    metric: accuracy
+    compare: [[bneat_no_evolution, bneat]]
+    datasets: *seven
+    test: not_lower
     margin: 0.02
     needs: 4
 
@@ -348,14 +338,14 @@ claims:
     section: exp2
     all_of: [smaller_graphs, competitive_on_most]
 
-  - id: reproduces
-    claim: Our B-NEAT is at most 3 points less accurate than the published one.
+  - id: matches_published
+    claim: Our B-NEAT's accuracy is within 3 points of the published one, either way.
     source: This study
     section: exp2
     metric: accuracy
     compare: [[bneat, {method: bneat, published: true}]]
     datasets: *seven
-    test: not_lower
+    test: within
     margin: 0.03
 
   # ---------------------------------------------------------------- Experiment III
@@ -459,6 +449,93 @@ claims:
     datasets: [mnist5]
     test: higher
     margin: 0.02
+
+  - id: spread_notices_better_than_confidence
+    claim: In B-NEAT and in B-MLP, the spread picks out unseen digits better than the same model's top probability does.
+    source: This study
+    section: exp4
+    metric: unseen_auroc
+    compare:
+      - [bneat, {method: bneat, metric: unseen_auroc_confidence}]
+      - [bmlp, {method: bmlp, metric: unseen_auroc_confidence}]
+    datasets: [mnist5]
+    test: higher
+    margin: 0.02
+
+  - id: information_notices_better_than_confidence
+    claim: In both, mutual information picks out unseen digits better than the same model's top probability does.
+    source: This study
+    section: exp4
+    metric: unseen_auroc_information
+    compare:
+      - [bneat, {method: bneat, metric: unseen_auroc_confidence}]
+      - [bmlp, {method: bmlp, metric: unseen_auroc_confidence}]
+    datasets: [mnist5]
+    test: higher
+    margin: 0.02
+
+  - id: posterior_helps_notice
+    claim: A Bayesian network's spread picks out unseen digits better than its plain twin's top probability does.
+    source: This study
+    section: exp4
+    metric: unseen_auroc
+    compare: [[bneat, neat], [bmlp, mlp]]
+    datasets: [mnist5]
+    test: higher
+    margin: 0.02
+
+  - id: network_helps_notice
+    claim: By top probability, the dense networks pick out unseen digits better than the evolved ones, Bayesian or not.
+    source: This study
+    section: exp4
+    metric: unseen_auroc_confidence
+    compare: [[mlp, neat], [bmlp, bneat]]
+    datasets: [mnist5]
+    test: higher_by
+    margin: 0.02
+
+  - id: notices_like_ensemble
+    claim: By mutual information, B-NEAT picks out unseen digits about as well as an ensemble of five MLPs.
+    source: This study
+    section: exp4
+    metric: unseen_auroc_information
+    compare: [[bneat, mlp_ensemble]]
+    datasets: [mnist5]
+    test: not_lower
+    margin: 0.02
+
+  - id: spread_ranks_better_than_confidence
+    claim: B-NEAT's spread ranks its errors better than its own top probability does, on most data sets.
+    source: This study
+    section: exp4
+    metric: aurc
+    compare: [[bneat, {method: bneat, metric: aurc_confidence}]]
+    datasets: *seven
+    test: lower
+    margin: 0.005
+    needs: 4
+
+  - id: information_ranks_better_than_confidence
+    claim: Its mutual information ranks its errors better than its own top probability does, on most data sets.
+    source: This study
+    section: exp4
+    metric: aurc_information
+    compare: [[bneat, {method: bneat, metric: aurc_confidence}]]
+    datasets: *seven
+    test: lower
+    margin: 0.005
+    needs: 4
+
+  - id: ranks_like_ensemble
+    claim: B-NEAT's spread ranks errors about as well as that of an ensemble of five MLPs, on most data sets.
+    source: This study
+    section: exp4
+    metric: aurc
+    compare: [[bneat, mlp_ensemble]]
+    datasets: *seven
+    test: not_higher
+    margin: 0.005
+    needs: 4
 
   # ---------------------------------------------------------------- the GA paper
   - id: ga_conclusion
@@ -631,8 +708,8 @@ claims:
     margin: 0.02
     needs: 3
 
-  - id: backprop_too_slow
-    claim: Backpropagation as a mutation is too slow to use (over ten times the plain run).
+  - id: our_backprop_too_slow
+    claim: Backpropagation as a mutation is too slow to use (over ten times the plain run, timed in our code and not the author's).
     source: Thesis §C.3
     section: appendix
     metric: seconds
@@ -780,6 +857,173 @@ claims:
     test: higher
     margin: 0
 
+  - id: mnist_one_difference_matters
+    claim: One of the known differences in the author's code, alone, costs B-NEAT over 2 points on MNIST.
+    source: This study
+    section: discrepancies
+    metric: accuracy
+    compare:
+      - ["bneat:squashed", bneat]
+      - ["bneat:shared_noise", bneat]
+      - ["bneat:added_distance", bneat]
+      - ["bneat:kl_without_gradient", bneat]
+      - ["bneat:kl_on_absent_links", bneat]
+      - ["bneat:evolve_on_validation", bneat]
+    datasets: [mnist]
+    test: lower_by
+    margin: 0.02
+    pairs: any
+
+  - id: mnist_differences_matter
+    claim: Together, the known differences cost B-NEAT over 2 points on MNIST.
+    source: This study
+    section: discrepancies
+    metric: accuracy
+    compare: [["bneat:all_differences", bneat]]
+    datasets: [mnist]
+    test: lower_by
+    margin: 0.02
+
+  - id: mnist_differences_explain
+    claim: With all of them, our B-NEAT is within 3 points of the published one on MNIST.
+    source: This study
+    section: discrepancies
+    metric: accuracy
+    compare: [["bneat:all_differences", {method: bneat, published: true}]]
+    datasets: [mnist]
+    test: within
+    margin: 0.03
+
+  - id: evolution_nearly_enough_squashed
+    claim: On Wine, Breast Cancer, Titanic and Spambase, evolution alone comes close to the fine-tuned loss, when that is the squashed loss.
+    source: Thesis §4.2.2
+    section: discrepancies
+    metric: validation_loss
+    compare: [["bneat_no_finetune:squashed", "bneat:squashed"]]
+    datasets: [wine, breast_cancer, titanic, spambase]
+    test: not_higher
+    margin: 0.05
+
+  # ---------------------------------------------------------------- a longer search
+  - id: longer_search_helps
+    claim: Eight times the generations raise B-NEAT's accuracy on MNIST.
+    source: This study
+    section: long_search
+    metric: accuracy
+    compare: [["bneat:search_x8", "bneat:search_x1"]]
+    datasets: [mnist]
+    test: higher
+    margin: 0.02
+
+  - id: longer_search_grows
+    claim: They also give a larger network.
+    source: This study
+    section: long_search
+    metric: n_elements
+    scale: ratio
+    compare: [["bneat:search_x8", "bneat:search_x1"]]
+    datasets: [mnist]
+    test: higher
+    margin: 1.1
+
+  - id: search_beats_random
+    claim: At the thesis's length, evolution beats a random search of equal work on MNIST.
+    source: This study
+    section: long_search
+    metric: accuracy
+    compare: [["bneat:search_x1", "bneat:random_x1"]]
+    datasets: [mnist]
+    test: higher
+    margin: 0.02
+
+  - id: longer_search_beats_random
+    claim: At eight times that length, evolution beats a random search of equal work.
+    source: This study
+    section: long_search
+    metric: accuracy
+    compare: [["bneat:search_x8", "bneat:random_x8"]]
+    datasets: [mnist]
+    test: higher
+    margin: 0.02
+
+  - id: longer_search_beats_first_generation
+    claim: At eight times that length, evolution beats its fine-tuned first generation.
+    source: This study
+    section: long_search
+    metric: accuracy
+    compare: [["bneat:search_x8", bneat_no_evolution]]
+    datasets: [mnist]
+    test: higher
+    margin: 0.02
+
+  # ---------------------------------------------------------------- the posterior, against Hamiltonian Monte Carlo
+  - id: hmc_converges
+    claim: "The reference converges: HMC's worst R-hat over the test rows' predictions averages under 1.05."
+    source: This study
+    section: posterior
+    metric: r_hat
+    compare: [["posterior:hmc", 1.05]]
+    datasets: *sampled
+    test: lower
+    margin: 0
+
+  - id: posterior_predicts_like_hmc
+    claim: At the thesis's β, the variational predictions are within 0.02 of HMC's in total variation, beyond HMC's own noise, on most data sets.
+    source: This study
+    section: posterior
+    metric: distance_to_hmc
+    compare: [["posterior:tempered", "posterior:hmc"]]
+    datasets: *sampled
+    test: not_higher
+    margin: 0.02
+    needs: 3
+
+  - id: untempered_closer_to_hmc
+    claim: Without tempering, they are closer to HMC's on most data sets.
+    source: This study
+    section: posterior
+    metric: distance_to_hmc
+    compare: [["posterior:untempered", "posterior:tempered"]]
+    datasets: *sampled
+    test: lower
+    margin: 0.01
+    needs: 3
+
+  - id: posterior_too_narrow
+    claim: At the thesis's β, the spread of the predictions is under half of HMC's on most data sets.
+    source: This study
+    section: posterior
+    metric: spread_ratio
+    scale: ratio
+    compare: [["posterior:tempered", 1]]
+    datasets: *sampled
+    test: lower_by
+    margin: 2
+    needs: 3
+
+  - id: untempered_spreads_like_hmc
+    claim: Without tempering, it is within a factor of 1.5 of HMC's on most data sets.
+    source: This study
+    section: posterior
+    metric: spread_ratio
+    scale: ratio
+    compare: [["posterior:untempered", 1]]
+    datasets: *sampled
+    test: within
+    margin: 1.5
+    needs: 3
+
+  - id: hmc_predicts_better
+    claim: HMC has a lower test NLL than the thesis's posterior on most data sets.
+    source: This study
+    section: posterior
+    metric: nll
+    compare: [["posterior:hmc", "posterior:tempered"]]
+    datasets: *sampled
+    test: lower
+    margin: 0.01
+    needs: 3
+
   # ---------------------------------------------------------------- the guided preset
   - id: guided_beats_thesis
     claim: The guided preset is more accurate than the thesis's on the three large data sets.
@@ -802,13 +1046,13 @@ claims:
     margin: 0.02
     needs: 4
 
-  - id: guided_smaller
-    claim: It has under half of the MLP's elements on most data sets.
+  - id: uncapped_guided_smaller
+    claim: Without a cap on its size, it has under half of the MLP's elements on most data sets.
     source: This study
     section: guided
     metric: n_elements
     scale: ratio
-    compare: [[bneat_guided, mlp]]
+    compare: [["bneat_guided:uncapped", mlp]]
     datasets: *seven
     test: lower_by
     margin: 2

@@ -88,4 +88,12 @@ page.table(
     tables.means_by_row(runs, each(names, "accuracy"), ["mnist"]),
     "Test accuracy (%) on MNIST under each loss.",
 )
-page.claims("mnist_loss", "mnist_search", "mnist_loss_over_search")
+page.claims(
+    "mnist_loss",
+    "mnist_search",
+    "mnist_loss_over_search",
+    "mnist_one_difference_matters",
+    "mnist_differences_matter",
+    "mnist_differences_explain",
+    "evolution_nearly_enough_squashed",
+)

@@ -38,3 +38,9 @@ notebooks:
     figures: [headline, guided_fronts, guided_label_noise, guided_reliability, guided_refusal,
       guided_ablations]
     networks: [guided_network]
+  long_search:
+    tables: [long_search_accuracy]
+  posterior:
+    tables: [posterior_nll]
+  suite:
+    tables: [suite_nll]

@@ -197,7 +197,7 @@ page.claims(
     "guided_beats_thesis",
     "guided_better_probabilities",
     "guided_competitive",
-    "guided_smaller",
+    "uncapped_guided_smaller",
     "guided_regression",
     "guided_robust",
 )

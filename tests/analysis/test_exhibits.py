@@ -19,11 +19,11 @@ def test_a_table_has_our_interval_beside_the_value_of_the_table_named():
     runs = runs_of(rows("bneat", [0.90, 0.92, 0.94]), rows("bneat", [0.5, 0.5], "mine"))
     columns = each(["bneat", "mlp"], "accuracy")
     table = tables.means(runs, columns, published="4.3")
-    half_width = 4.302653 * 0.02 * math.sqrt(1 / 3 + 1 / 3)
+    half_width = 4.302653 * 0.02 * math.sqrt(1 / 3)
     iris = table.data.iloc[0]
     assert iris[["mean", "high", "published"]].tolist() == pytest.approx([0.92, 0.92 + half_width, 0.9526])
     assert table.header == ["Data set", "B-NEAT"]
-    assert [row[1][:3] for row in table.body] == [("92.0", "± 7.0", "95.3"), ("50.0", "", "")]
+    assert [row[1][:3] for row in table.body] == [("92.0", "± 5.0", "95.3"), ("50.0", "", "")]
     assert tables.means(runs, columns, published="4.6").body[0][1].note == "94.7"
     assert [cell.text for cell in tables.means_by_row(runs, columns).body[0]] == ["B-NEAT", "92.0", "50.0"]
 

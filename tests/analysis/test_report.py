@@ -92,7 +92,7 @@ def test_claims_csv_has_a_verdict_from_the_runs_for_every_claim(finished):
     assert len(claims) == fingerprints.CLAIMS.read_text().count("- id: ")
     assert claims[["claim", "source", "evidence", "verdict"]].notna().all(axis=None)
     # The made-up MLP loses nothing to noise, and nothing ran on MNIST.
-    assert claims.loc[["mlp_falls_with_noise", "many_classes"], "verdict"].tolist() == ["fails", "unclear"]
+    assert claims.loc[["mlp_falls_with_noise", "many_classes"], "verdict"].tolist() == ["unclear", "unclear"]
 
 
 def test_a_quick_report_says_so(study):
@@ -110,7 +110,7 @@ def test_the_published_folder_is_enough_to_redo_the_analysis(study, tmp_path):
     stages.rerun(published, tmp_path / "again")
     before, after = contents(published), contents(tmp_path / "again")
     assert "left over" not in before
-    assert b"**fails**" in before["README.md"]
+    assert b"**unclear**" in before["README.md"]
     for name in ["report.html", "runs.csv", "claims.csv", *fingerprints.exhibit_files("exp3")]:
         assert before[name] == after[name], name
 

@@ -5,7 +5,7 @@ from scipy import stats
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import f1_score, roc_auc_score
 
-from bneat.study.analysis.claims.statistics import estimate, holm
+from bneat.study.analysis.claims.statistics import estimate, over_seeds
 from bneat.study.analysis.collect import measures, uncertainty
 from bneat.study.grid import Run
 
@@ -37,14 +37,23 @@ def test_the_interval_covers_the_truth_for_correlated_splits():
     assert np.mean(covered) == pytest.approx(0.95, abs=0.015)
 
 
-def test_one_seed_shows_nothing_and_equal_seeds_have_no_error():
-    assert estimate([0.5], 1 / 3).p_above(0) == 1
-    same = estimate([0.3 - 0.2, 0.2 - 0.1, 0.1], 1 / 3)
-    assert (same.error, same.p_above(0), same.p_above(0.1), same.p_below(0.1)) == (0, 0, 1, 1)
+def test_one_seed_shows_nothing_and_equal_seeds_get_the_sign_test():
+    assert over_seeds([0.5]).p_above(0) == 1
+    same = over_seeds([0.3 - 0.2, 0.2 - 0.1, 0.1])
+    assert same.p_above(0) == stats.binomtest(3, 3, alternative="greater").pvalue
+    assert (same.error, same.p_above(0.1), same.p_below(0.1)) == (0, 1, 1)
 
 
-def test_holm_matches_a_worked_example():
-    assert holm([0.01, 0.04, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.9])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_skewed_seeds_get_the_larger_of_students_and_halls_p_value(sign):
+    sample = sign * np.random.default_rng(0).exponential(size=12)
+    result, threshold, g = over_seeds(sample), sample.mean() - 0.5, stats.skew(sample)
+    u = 0.5 / sample.std(ddof=1)
+    hall = stats.t.sf(np.sqrt(12) * (u + g * u**2 / 3 + g**2 * u**3 / 27 + g / 72), 11)
+    student = stats.ttest_1samp(sample, threshold, alternative="greater").pvalue
+    assert result.p_above(threshold) == pytest.approx(student if sign > 0 else hall)
+    assert result.p_above(threshold) == pytest.approx(max(student, hall))
+    assert (result.p_above(result.low), result.p_below(result.high)) == pytest.approx((0.025, 0.025))
 
 
 def test_risk_coverage_area_by_hand_and_with_ties():

@@ -33,10 +33,23 @@ METHODS = {
     "dense_pruned": "Dense, pruned",
     "boosting": "Boosting",
     "forest": "Forest",
+    "linear_tuned": "Tuned linear",
+    "mlp_tuned": "Tuned MLP",
+    "mlp_ensemble": "MLP ensemble",
+    "catboost": "CatBoost",
+    "posterior": "Posterior",
 }
 THESIS_METHODS = ["mlp", "bmlp", "neat", "bneat"]
 
-VARIANTS = {"l1": "L1", "l2": "L2"}
+VARIANTS = {
+    "l1": "L1",
+    "l2": "L2",
+    "hmc": "HMC",
+    "kl_without_gradient": "KL without gradient",
+    "kl_on_absent_links": "KL on absent links",
+    **{f"search_x{times}": f"{times}× the generations" for times in (1, 3, 8)},
+    **{f"random_x{times}": f"random search, {times}× the work" for times in (1, 3, 8)},
+}
 
 
 class Metric(NamedTuple):
@@ -63,7 +76,17 @@ METRICS = {
     "validation_loss": Metric("validation loss", 3),
     "aurc": Metric("area under the risk–coverage curve", 3),
     "aurc_random": Metric("a random order", 3),
+    "aurc_confidence": Metric("risk–coverage area by top probability", 3),
+    "aurc_information": Metric("risk–coverage area by mutual information", 3),
     "unseen_auroc": Metric("AUROC", 3),
+    "unseen_auroc_confidence": Metric("AUROC by top probability", 3),
+    "unseen_auroc_information": Metric("AUROC by mutual information", 3),
+    "distance_to_hmc": Metric("distance from HMC's predictions", 3),
+    "spread_ratio": Metric("spread as a share of HMC's", 2),
+    "r_hat": Metric("worst R-hat", 3),
+    "ess": Metric("lowest effective sample size", 0),
+    "divergences": Metric("divergent transitions", 1),
+    "stored_numbers": Metric("stored numbers", 0),
     "n_elements": Metric("elements", 0),
     "start_elements": Metric("the starting network", 0),
     "n_parameters": Metric("parameters", 0),

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from bneat.study.analysis.claims.statistics import Estimate, estimate
+from bneat.study.analysis.claims.statistics import Estimate, estimate, over_seeds
 from bneat.study.analysis.names import in_reading_order, method_label
 
 JUDGED_NOISE = (0.1, 0.2, 0.3, 0.4)
@@ -70,6 +70,14 @@ def paired(first: dict[SplitKey, float], second: dict[SplitKey, float]) -> dict[
     return {split: value - second[split] for split, value in first.items() if split in second}
 
 
+def by_seed(values: dict[SplitKey, float]) -> list[float]:
+    """One value per seed: the mean of a pooled data set's parts."""
+    seeds = defaultdict(list)
+    for (_, seed), value in values.items():
+        seeds[seed].append(value)
+    return [sum(parts) / len(parts) for _, parts in sorted(seeds.items())]
+
+
 class Runs:
     """Runs indexed by what they are, with the thesis's published values beside them."""
 
@@ -120,8 +128,9 @@ class Runs:
         return values if quantity.minus is None else paired(values, self.values(dataset, quantity.minus))
 
     def estimate(self, dataset: str, values: Quantity | dict[SplitKey, float]) -> Estimate:
-        if isinstance(values, Quantity):
-            values = self.values(dataset, values)
+        return over_seeds(by_seed(self.values(dataset, values) if isinstance(values, Quantity) else values))
+
+    def estimate_on_new_data(self, dataset: str, values: dict[SplitKey, float]) -> Estimate:
         return estimate(values.values(), self._test_to_train.get(dataset, math.nan))
 
     def published(self, dataset: str, quantity: Quantity, table: str | None = None) -> float:

@@ -1,23 +1,9 @@
-"""A claim's measure, sides, rule and numbers, put into words."""
+"""A claim's measure, sides and rule, put into words."""
 
-import math
 from typing import Any
 
 from bneat.study.analysis.claims.rulebook import Claim, Side
-from bneat.study.analysis.claims.statistics import Estimate
-from bneat.study.analysis.names import dataset_label, method_label, metric_style, number
-
-
-def difference_text(claim: Claim, value: float) -> str:
-    return f"×{math.exp(min(value, 20)):.2f}" if "scale" in claim else number(value, claim["metric"], "+")
-
-
-def estimate_text(claim: Claim, result: Estimate) -> str:
-    if result.n == 0:
-        return "–"
-    mean, half = result.mean, result.half_width
-    ends = ", ".join(difference_text(claim, end) for end in (mean - half, mean + half))
-    return difference_text(claim, mean) + (f" [{ends}]" if result.n > 1 else "")
+from bneat.study.analysis.names import dataset_label, method_label, metric_style
 
 
 def side_text(side: Side) -> str:
@@ -25,6 +11,8 @@ def side_text(side: Side) -> str:
         return method_label(side) if isinstance(side, str) else f"{side:g}"
     if "metric" in side:
         name = metric_style(side["metric"]).name
+        if side["metric"].endswith("_confidence"):
+            return "its own top probability"
         return "all rows" if side["metric"] == "f1" else name
     text = method_label(side["method"]) + where_text(side)
     if "minus" in side:

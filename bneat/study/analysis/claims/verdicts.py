@@ -1,4 +1,4 @@
-"""Verdicts on the claims of `claims.yaml`, by the rules at the top of that file."""
+"""Verdicts on the claims of `claims.yaml`."""
 
 import math
 from collections import defaultdict
@@ -7,49 +7,53 @@ from typing import Any
 
 import pandas as pd
 
-from bneat.study.analysis.claims.evidence import (
-    difference_text,
-    estimate_text,
-    measure_text,
-    rule_text,
-    side_text,
-    where_text,
+from bneat.study.analysis.claims.comparisons import SUPPORTS, Comparison, compare
+from bneat.study.analysis.claims.evidence import measure_text, rule_text, side_text, where_text
+from bneat.study.analysis.claims.rule import (
+    FAILS,
+    HOLDS,
+    OPEN,
+    REVERSED,
+    TOO_SMALL,
+    UNCLEAR,
+    UNTESTED,
+    Criterion,
+    decide,
 )
 from bneat.study.analysis.claims.rulebook import Claim, Side
-from bneat.study.analysis.claims.statistics import Estimate, holm
 from bneat.study.analysis.names import dataset_label, method_label, number
-from bneat.study.analysis.quantities import Quantity, Runs, SplitKey, of, paired
+from bneat.study.analysis.quantities import Quantity, Runs, of
 
-HOLDS, FAILS, UNCLEAR = "holds", "fails", "unclear"
-SUPPORTS, CONTRADICTS, UNDECIDED, NOT_RUN = "supports", "contradicts", "undecided", "not run"
-MOST_MEANS = 30  # more would make a summary unreadable; the table behind it has them all
-MIRRORS = {"lower": "higher", "lower_by": "higher_by", "not_higher": "not_lower"}
-
-
-@dataclass
-class Comparison:
-    """One pair on one data set."""
-
-    pair: str
-    case: str
-    differences: list[float]
-    estimate: Estimate
-    shown: str = ""
-    outcome: str = NOT_RUN
+MOST_MEANS = 30  # more would make a summary unreadable; the forest plot has them all
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """`labels` go with `comparisons`. `has_runs` says that each of those has the seeds for a verdict."""
+
     claim: Claim
     verdict: str
     summary: str
     rule: str = ""
     comparisons: list[Comparison] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    reason: str = ""
+    verdict_new_data: str = UNCLEAR
+    has_runs: bool = True
+
+    @property
+    def outcome(self) -> str:
+        """`holds`, or else the reason."""
+        return self.reason or self.verdict
 
     @property
     def evidence(self) -> str:
         """The summary and every comparison behind it, as one text."""
-        details = [f"{c.pair}, {c.case}: {c.shown} ({c.outcome})" for c in self.comparisons if c.differences]
+        details = [
+            f"{c.pair}, {c.case}: {c.shown} ({label})"
+            for c, label in zip(self.comparisons, self.labels, strict=True)
+            if c.differences
+        ]
         return " ".join(filter(None, [*self.summary.splitlines(), self.rule, "; ".join(details)]))
 
 
@@ -73,11 +77,19 @@ def judge(rulebook: dict[str, Any], runs: Runs, ids: tuple[str, ...] = ()) -> di
 
 
 def claims_frame(verdicts: dict[str, Verdict]) -> pd.DataFrame:
-    rows = [
-        (v.claim["claim"], v.claim["source"], v.evidence, v.verdict, name, v.claim["section"])
+    return pd.DataFrame(
+        {
+            "claim": v.claim["claim"],
+            "source": v.claim["source"],
+            "evidence": v.evidence,
+            "verdict": v.verdict,
+            "id": name,
+            "section": v.claim["section"],
+            "reason": v.reason,
+            "verdict_new_data": v.verdict_new_data,
+        }
         for name, v in verdicts.items()
-    ]
-    return pd.DataFrame(rows, columns=["claim", "source", "evidence", "verdict", "id", "section"])
+    )
 
 
 def measured(entry: dict[str, Any], side: str | dict[str, Any], **case: Any) -> Quantity:
@@ -95,13 +107,17 @@ def _all(verdicts: list[str]) -> str:
     return FAILS if FAILS in verdicts else HOLDS if set(verdicts) == {HOLDS} else UNCLEAR
 
 
-def _any(verdicts: list[str]) -> str:
-    return HOLDS if HOLDS in verdicts else FAILS if set(verdicts) == {FAILS} else UNCLEAR
-
-
 def _combined(claim: Claim, parts: list[Verdict]) -> Verdict:
-    listed = "; ".join(f"“{part.claim['claim'].rstrip('.')}” ({part.verdict})" for part in parts)
-    return Verdict(claim, _all([part.verdict for part in parts]), f"Rests on: {listed}.")
+    listed = "; ".join(f"“{part.claim['claim'].rstrip('.')}” ({part.outcome})" for part in parts)
+    reasons = {part.reason for part in parts}
+    return Verdict(
+        claim,
+        _all([part.verdict for part in parts]),
+        f"Rests on: {listed}.",
+        reason=next((reason for reason in (REVERSED, TOO_SMALL, OPEN, UNTESTED) if reason in reasons), ""),
+        verdict_new_data=_all([part.verdict_new_data for part in parts]),
+        has_runs=all(part.has_runs for part in parts),
+    )
 
 
 def _untested(claim: Claim, runs: Runs) -> Verdict:
@@ -116,43 +132,41 @@ def _untested(claim: Claim, runs: Runs) -> Verdict:
         if found:
             shown.append(f"{method_label(name)} {', '.join(found)}")
     context = f" For context, the {measure_text(claim)}: {'; '.join(shown)}." if shown else ""
-    return Verdict(claim, UNCLEAR, f"Not tested. {claim['untested']}{context}")
+    return Verdict(claim, UNCLEAR, f"Not tested. {claim['untested']}{context}", reason=UNTESTED)
 
 
 def _tested(claim: Claim, runs: Runs, alpha: float, min_seeds: int) -> Verdict:
+    criterion, needs = Criterion.of(claim), claim.get("needs", len(claim["datasets"]))
     by_pair = [
         [_compare(claim, runs, pair, case) for case in claim["datasets"]] for pair in _pairs(claim, runs)
     ]
     comparisons = [comparison for pair in by_pair for comparison in pair]
-    # Comparisons that were not run stay in the family, so that narrowing a study makes no claim easier.
-    p_values = [_p_values(claim, c) if len(c.differences) >= min_seeds else (1.0, 1.0) for c in comparisons]
-    supporting, contradicting = (holm(family) for family in zip(*p_values, strict=True))
-    for comparison, support, against in zip(comparisons, supporting, contradicting, strict=True):
-        if comparison.differences:
-            comparison.outcome = (
-                SUPPORTS if support < alpha else CONTRADICTS if against < alpha else UNDECIDED
-            )
+    labels = [[c.label(criterion, alpha, min_seeds) for c in pair] for pair in by_pair]
 
-    needs = claim.get("needs", len(claim["datasets"]))
-    verdicts, summaries = [], [f"Compared by {measure_text(claim)}."]
-    for pair in by_pair:
-        outcomes = [comparison.outcome for comparison in pair]
-        possible = len(pair) - outcomes.count(CONTRADICTS)
-        verdicts.append(
-            HOLDS if outcomes.count(SUPPORTS) >= needs else FAILS if possible < needs else UNCLEAR
-        )
-        summaries.append(f"{pair[0].pair}: {_tally(claim, pair, with_means=len(comparisons) <= MOST_MEANS)}.")
-    if not any(comparison.differences for comparison in comparisons):
-        summaries = ["This study lacks the runs that would test it."]
-    elif all(len(comparison.differences) < min_seeds for comparison in comparisons):
+    def decided(new_data: bool) -> tuple[str, str]:
+        # Comparisons that were not run still count, so that narrowing a study makes no claim easier.
+        p_values = [[c.p_values(criterion, min_seeds, new_data) for c in pair] for pair in by_pair]
+        return decide(p_values, needs, alpha, claim.get("pairs") == "any")
+
+    verdict, reason = decided(new_data=False)
+    summaries = [f"Compared by {measure_text(claim)}."]
+    for pair, its_labels in zip(by_pair, labels, strict=True):
+        summaries.append(f"{pair[0].pair}: {_tally(pair, its_labels, len(comparisons) <= MOST_MEANS)}.")
+    seeds = [len(comparison.differences) for comparison in comparisons]
+    if not any(seeds):
+        summaries, reason = ["This study lacks the runs that would test it."], UNTESTED
+    elif max(seeds) < min_seeds:
         summaries.append(f"A verdict needs {min_seeds} seeds.")
-    verdict = _any(verdicts) if claim.get("pairs") == "any" else _all(verdicts)
     return Verdict(
         claim,
         verdict,
         ("\n" if len(by_pair) > 1 else " ").join(summaries),
         rule_text(claim, needs),
         comparisons,
+        [label for pair in labels for label in pair],
+        reason,
+        verdict_new_data=decided(new_data=True)[0],
+        has_runs=min(seeds) >= min_seeds,
     )
 
 
@@ -169,53 +183,30 @@ def _pairs(claim: Claim, runs: Runs) -> list[tuple[Side, Side]]:
 
 def _compare(claim: Claim, runs: Runs, pair: tuple[Any, Any], case: str | dict[str, Any]) -> Comparison:
     where = {"dataset": case} if isinstance(case, str) else dict(case)
-    dataset = where.pop("dataset")
-    first = runs.values(dataset, measured(claim, pair[0], **where))
-    second: dict[SplitKey, float]
-    if isinstance(pair[1], int | float):
-        second = dict.fromkeys(first, pair[1])
-    elif isinstance(pair[1], dict) and pair[1].get("published"):
-        value = runs.published(dataset, measured(claim, pair[1]))
-        second = dict.fromkeys(first, value) if math.isfinite(value) else {}
-    else:
-        second = runs.values(dataset, measured(claim, pair[1], **where))
-    if "scale" in claim:
-        first, second = ({k: math.log(v) for k, v in side.items() if v > 0} for side in (first, second))
-    differences = paired(first, second)
-    result = runs.estimate(dataset, differences)
-    return Comparison(
+    dataset, second = where.pop("dataset"), pair[1]
+    if isinstance(second, dict) and second.get("published"):
+        second = runs.published(dataset, measured(claim, second))
+    elif not isinstance(second, int | float):
+        second = measured(claim, second, **where)
+    return compare(
+        runs,
+        dataset,
+        measured(claim, pair[0], **where),
+        second,
+        is_ratio="scale" in claim,
         pair=f"{side_text(pair[0])} against {side_text(pair[1])}",
         case=dataset_label(dataset) + where_text(where),
-        differences=list(differences.values()),
-        estimate=result,
-        shown=estimate_text(claim, result),
     )
 
 
-def _p_values(claim: Claim, comparison: Comparison) -> tuple[float, float]:
-    """The p-values for support and for contradiction."""
-    test, result = claim["test"], comparison.estimate
-    if test == "always":
-        return (0.0, 1.0) if min(comparison.differences) > 0 else (1.0, 0.0)
-    margin = math.log(claim["margin"]) if "scale" in claim else claim["margin"]
-    if test == "within":
-        inside = max(result.p_above(-margin), result.p_below(margin))
-        return inside, min(result.p_below(-margin), result.p_above(margin))
-    if test in MIRRORS:
-        test, result = MIRRORS[test], result.negated()
-    above, below = {"higher": (0, margin), "higher_by": (margin, margin), "not_lower": (-margin, -margin)}[
-        test
-    ]
-    return result.p_above(above), result.p_below(below)
-
-
-def _tally(claim: Claim, pair: list[Comparison], with_means: bool) -> str:
-    """One pair's outcome on each data set."""
-    words = {SUPPORTS: "supported", CONTRADICTS: "contradicted", UNDECIDED: "undecided", NOT_RUN: "not run"}
+def _tally(pair: list[Comparison], labels: list[str], with_means: bool) -> str:
+    """One pair's label on each data set."""
+    words = {SUPPORTS: "supported", REVERSED: REVERSED, TOO_SMALL: TOO_SMALL, OPEN: OPEN, UNTESTED: "not run"}
     if len(pair) == 1 and pair[0].differences:
-        return f"{pair[0].shown}, {words[pair[0].outcome]}"
+        return f"{pair[0].shown}, {words[labels[0]]}"
     cases = defaultdict(list)
-    for c in pair:
-        mean = f" ({difference_text(claim, c.estimate.mean)})" if c.differences and with_means else ""
-        cases[c.outcome].append(c.case + mean)
+    for c, label in zip(pair, labels, strict=True):
+        cases[label].append(
+            c.case + (f" ({c.text(c.estimate.mean)})" if c.differences and with_means else "")
+        )
     return "; ".join(f"{word} on {', '.join(cases[key])}" for key, word in words.items() if cases[key])

@@ -44,6 +44,7 @@ def compact(records: Iterable[Record], target: str) -> Collection:
     rows = []
     points: list[tuple] = []
     about: dict[str, Any] = {"environments": [], "networks": {}, "examples": {}}
+    first_seeds: dict[str, int] = {}
     for index, record in enumerate(records):
         scores = measures.further_scores(record) | {"is_copy": float("copy_of" in record)}
         bulky = dict.fromkeys(
@@ -54,7 +55,7 @@ def compact(records: Iterable[Record], target: str) -> Collection:
             about["environments"].append(record["environment"])
         if record["label_noise"] == record["attribute_noise"] == 0:
             points += _points(record, target, index)
-            _keep_exhibits(record, target, about)
+            _keep_exhibits(record, target, about, first_seeds)
     further = pd.DataFrame([scores for _, scores in rows], columns=[*measures.SCORES, "is_copy"], dtype=float)
     runs = pd.concat([runs_frame(record for record, _ in rows), further], axis=1)
     return Collection(runs, pd.DataFrame(points, columns=CURVE_COLUMNS), about)
@@ -70,10 +71,14 @@ def _points(record: Record, target: str, run: int) -> Iterator[tuple]:
             yield from ((dataset, name, curve, run, *point, 1)[:7] for point in found)
 
 
-def _keep_exhibits(record: Record, target: str, about: dict[str, Any]) -> None:
+def _keep_exhibits(record: Record, target: str, about: dict[str, Any], first_seeds: dict[str, int]) -> None:
     """The first seed's network and single rows are shown, so that nobody picks a pretty one."""
-    if record["seed"] != 0 or record["variant"] != "default":
+    if record["variant"] != "default":
         return
+    key = f"{record['dataset']}/{record['method']}"
+    if record["seed"] > first_seeds.setdefault(key, record["seed"]):
+        return
+    first_seeds[key] = record["seed"]
     if record["method"] == NETWORKS.get(target) and record["genomes"]:
         about["networks"][record["dataset"]] = {
             "genome": record["genomes"][0],

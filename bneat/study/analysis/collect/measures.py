@@ -11,14 +11,16 @@ from bneat.supervised.metrics import label_scores
 DATA = ("n_rows", "n_inputs", "n_classes", "n_fit", "n_validation", "n_test", "majority_rate")
 DETAILS = (
     *("beta", "kl_share", "median_sigma", "flip_rate"),
-    *("work", "start_elements", "evaluations", "pattern_updates"),
+    *("work", "start_elements", "evaluations", "pattern_updates", "stored_numbers", "divergences"),
 )
+EXAMINED = ("distance_to_hmc", "spread_ratio", "r_hat", "ess")
 TOPOLOGIES = ("evolved", "best_random", "fully_connected")
 SCORES = (
     *DATA,
     *DETAILS,
-    *("chance_rate", "aurc", "aurc_confidence", "aurc_random", "f1_certain_half"),
-    *("unseen_auroc", "unseen_auroc_confidence", "late_gain"),
+    *EXAMINED,
+    *("chance_rate", "aurc", "aurc_confidence", "aurc_information", "aurc_random", "f1_certain_half"),
+    *("unseen_auroc", "unseen_auroc_confidence", "unseen_auroc_information", "late_gain"),
     *(f"{topology}_{measure}" for topology in TOPOLOGIES for measure in ("accuracy", "error")),
 )
 
@@ -35,6 +37,7 @@ class Answers:
         self.right = self.predicted == self.target
         spread = predictions.get("spread")
         self.uncertainty = -self.confidence if spread is None else np.array(spread)
+        self.information = predictions.get("mutual_information")
 
     def f1(self, rows: np.ndarray) -> float:
         return label_scores(self.target[rows], self.predicted[rows])["f1"]
@@ -48,6 +51,7 @@ def further_scores(record: Record) -> dict[str, float | None]:
     """A value, or None, for each of SCORES."""
     scores = dict.fromkeys(SCORES) | {key: record["data"].get(key) for key in DATA}
     scores |= {key: record["details"].get(key) for key in DETAILS}
+    scores |= {key: (record.get("examined") or {}).get(key) for key in EXAMINED}
     if record["task"] == "classification":
         scores["chance_rate"] = 1 / record["data"]["n_classes"]
     if _has_probabilities(record):
@@ -75,6 +79,11 @@ def _uncertainty_scores(answers: Answers, unseen: dict | None) -> dict[str, floa
         spread = doubt if unseen["spread"] is None else np.array(unseen["spread"])
         scores["unseen_auroc"] = uncertainty.auroc(answers.uncertainty, spread)
         scores["unseen_auroc_confidence"] = uncertainty.auroc(-answers.confidence, doubt)
+    if answers.information is not None:
+        scores["aurc_information"] = uncertainty.risk_coverage_area(wrong, answers.information)
+        if unseen:
+            information = unseen["mutual_information"]
+            scores["unseen_auroc_information"] = uncertainty.auroc(answers.information, information)
     return scores
 
 

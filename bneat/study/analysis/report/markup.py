@@ -15,8 +15,8 @@ def claims_html(verdicts: Iterable[Verdict]) -> str:
 def _claim_html(verdict: Verdict) -> str:
     claim, evidence = verdict.claim, f"<p>{escape(verdict.summary)}</p>"
     rows = [
-        [Cell(c.pair), Cell(c.case), Cell(c.shown), Cell(str(c.estimate.n)), Cell(c.outcome)]
-        for c in verdict.comparisons
+        [Cell(c.pair), Cell(c.case), Cell(c.shown), Cell(str(c.estimate.n)), Cell(label)]
+        for c, label in zip(verdict.comparisons, verdict.labels, strict=True)
     ]
     if rows:
         header = ["Comparison", "Data set", "Mean [95% interval]", "Splits", "Outcome"]
