@@ -83,7 +83,7 @@ class RecordStore:
     """Records by name, in a folder or at an fsspec address such as s3://bucket/prefix."""
 
     def __init__(self, location: str | os.PathLike[str]) -> None:
-        self.location = os.fspath(location).rstrip("/")
+        self.location = os.fspath(location).removeprefix("file://").rstrip("/")
         self.is_remote = "://" in self.location
 
     @cached_property

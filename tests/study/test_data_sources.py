@@ -1,6 +1,7 @@
 import gzip
 import socket
 import threading
+from contextlib import suppress
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler
 
@@ -31,6 +32,11 @@ class Upstream(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
+        if behaviour == "trickling":
+            with suppress(OSError):
+                while not self.release.wait(0.02):
+                    self.wfile.write(b"0")
+            return
         self.wfile.write({"truncated": content[:1000], "wrong": content[::-1]}.get(behaviour, content))
 
     def log_message(self, *_):
@@ -60,11 +66,12 @@ def test_an_intact_download_needs_no_mirror(upstream, tmp_path, name, ways):
         ("truncated", "cut short"),
         ("wrong", "has changed"),
         ("missing", "404"),
-        ("silent", "cannot be reached"),
+        ("silent", "no complete answer"),
+        ("trickling", "no complete answer"),
     ],
 )
 def test_a_bad_download_is_named_and_the_mirror_taken(upstream, tmp_path, capsys, name, way, message):
-    fetch(upstream(name, way), tmp_path / name, MIRROR, patience=0.1 if way == "silent" else 5)
+    fetch(upstream(name, way), tmp_path / name, MIRROR, patience=0.1 if "answer" in message else 5)
     assert (tmp_path / name).read_bytes() == (MIRROR / name).read_bytes()
     said = capsys.readouterr().err
     assert message in said

@@ -1,12 +1,10 @@
 """The public files behind the data sets: where they come from, and how we know they are intact."""
 
 import argparse
+import asyncio
 import gzip
 import hashlib
-import http.client
 import sys
-import threading
-import urllib.request
 import zlib
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +17,6 @@ MNIST_HOSTS = (
     "https://storage.googleapis.com/cvdf-datasets/mnist",
 )
 PATIENCE_SECONDS = 5.0  # per address; the mirror has the same bytes, so giving up costs nothing
-LARGEST_DOWNLOAD = 64 * 2**20
 
 
 class Source(NamedTuple):
@@ -82,32 +79,27 @@ def read_verified(path: Path, source: Source | None = None) -> bytes:
         raise ValueError(f"{path} is corrupt: {error}. Delete or restore it, and run again.") from error
 
 
-def _download(address: str, patience: float) -> bytes:
-    outcome: list[bytes | Exception] = []
+async def _download(address: str, patience: float) -> bytes:
+    import aiohttp
 
-    def receive() -> None:
-        try:
-            with urllib.request.urlopen(address, timeout=patience) as response:
-                outcome.append(response.read(LARGEST_DOWNLOAD))
-        except (OSError, http.client.HTTPException) as error:
-            outcome.append(OSError(str(error)))
-
-    # A socket's timeout covers neither a name look-up that hangs nor a server that trickles.
-    thread = threading.Thread(target=receive, daemon=True)
-    thread.start()
-    thread.join(patience)
-    if not outcome:
-        raise TimeoutError(f"no complete answer in {patience:g} s")
-    if isinstance(outcome[0], Exception):
-        raise outcome[0]
-    return outcome[0]
+    # A total limit also covers a name look-up that hangs, and a server that trickles.
+    limit = aiohttp.ClientTimeout(total=patience)
+    try:
+        async with aiohttp.ClientSession(timeout=limit, raise_for_status=True, trust_env=True) as session:
+            return await (await session.get(address)).read()
+    except TimeoutError:
+        raise OSError(f"no complete answer in {patience:g} s") from None
+    except aiohttp.ClientPayloadError as error:
+        raise ValueError(error) from error
+    except aiohttp.ClientError as error:
+        raise OSError(error) from error
 
 
 def fetch(source: Source, target: Path, mirror: Path, patience: float = PATIENCE_SECONDS) -> str:
     """Write the file from the first address that has it intact, or else from the mirror. Says which."""
     for address in source.addresses:
         try:
-            stored = _download(address, patience)
+            stored = asyncio.run(_download(address, patience))
             _verified(stored, target.name, source)
         except OSError as error:
             print(f"{address} cannot be reached: {error}", file=sys.stderr)

@@ -1,0 +1,31 @@
+"""Which targets a published folder holds, and what made them."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from bneat.support.files import write_atomically
+
+STATUS_FILE = "targets.json"
+
+
+class TargetStatus(NamedTuple):
+    target: str
+    is_published: bool  # otherwise it is still to come, and its finished runs are in no table or verdict
+    n_runs: int
+    n_done: int
+    commits: list[str]
+    machines: list[str]
+    has_pilot: bool  # whether pilot/ holds the pilot's results in its place
+
+
+def read_status(results: Path) -> list[TargetStatus]:
+    """An entry per target, or none if this is a study's own results folder."""
+    path = results / STATUS_FILE
+    return [TargetStatus(**entry) for entry in json.loads(path.read_bytes())] if path.exists() else []
+
+
+def write_status(results: Path, statuses: list[TargetStatus]) -> None:
+    write_atomically(
+        results / STATUS_FILE, json.dumps([each._asdict() for each in statuses], indent=1) + "\n"
+    )
