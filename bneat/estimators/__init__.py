@@ -32,7 +32,7 @@ class BayesianNEATClassifier(ClassifierMixin, BayesianNEAT):
         return self._fitted().predictor.probabilities(self._encode(X).x)
 
     def predict(self, X: Any) -> np.ndarray:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+        return self.classes_[self.model_.decide(self.predict_proba(X))]
 
 
 class BayesianNEATRegressor(RegressorMixin, BayesianNEAT):

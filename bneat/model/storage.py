@@ -17,7 +17,7 @@ from bneat.tables.table import shorten
 from bneat.version import __version__
 
 FORMAT = "bneat-model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def _record(**properties: Any) -> dict[str, Any]:
@@ -59,6 +59,7 @@ _CLASSES = _record(
 _MODEL = _record(
     target=_TEXT,
     classes={"if": {"type": "null"}, "else": _CLASSES},
+    costs={**_list_of({**_NUMBER, "exclusiveMinimum": 0}, MAX_CLASSES), "type": ["array", "null"]},
     columns={**_list_of(_TEXT, MAX_COLUMNS, 1), "uniqueItems": True},
     named=_FLAG,
     parameters=_mapping_to({"type": ["string", "number", "boolean", "null"]}),
@@ -72,6 +73,7 @@ def to_json(model: TableModel) -> dict[str, Any]:
     return {
         "target": model.target,
         "classes": None if model.classes is None else _classes_to_json(model.classes),
+        "costs": model.costs,
         "columns": model.columns,
         "named": model.named,
         "parameters": model.parameters,
@@ -92,10 +94,15 @@ def _classes_to_json(classes: np.ndarray) -> dict[str, Any]:
     return {"type": "str" if classes.dtype.kind == "U" else classes.dtype.name, "labels": labels}
 
 
-def save_model(model: TableModel, path: str | os.PathLike[str]) -> None:
+def to_document(model: TableModel) -> dict[str, Any]:
+    """All that a model file holds, as plain JSON."""
     content = to_json(model)
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "bneat_version": __version__}
-    text = json.dumps({**header, "sha256": digest(content), "model": content}, allow_nan=False)
+    return {**header, "sha256": digest(content), "model": content}
+
+
+def save_model(model: TableModel, path: str | os.PathLike[str]) -> None:
+    text = json.dumps(to_document(model), allow_nan=False)
     check_limit(len(text), MAX_MODEL_BYTES, "bytes", "the model")
     write_atomically(path, text + "\n")
 
@@ -125,12 +132,18 @@ def load_model(path: str | os.PathLike[str]) -> TableModel:
     try:
         if type(version) is not int or version < 1:
             raise ValueError(f"{version!r} is not a format version")
-        model = _from_json(document.get("model"))
-        if document.get("sha256") != digest(document["model"]):
+        content = document.get("model")
+        model = _from_json(_from_format_1(content) if version == 1 else content)
+        if document.get("sha256") != digest(content):
             raise ValueError("its content does not match its checksum")
-    except (ValueError, TypeError, OverflowError, RecursionError) as error:
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
         raise ValueError(f"{path} is damaged: {error}") from None
     return model
+
+
+def _from_format_1(content: Any) -> dict[str, Any]:
+    """The fields that format 2 added, with the values that change no answer. A predictor reads both."""
+    return {**content, "costs": None}
 
 
 def _from_json(content: Any) -> TableModel:
@@ -144,9 +157,11 @@ def _from_json(content: Any) -> TableModel:
     classes = None if stored is None else np.array(stored["labels"], dtype=stored["type"])
     if (0 if classes is None else len(classes)) != predictor.n_classes:
         raise ValueError("its labels do not match the network's outputs")
+    if content["costs"] is not None and len(content["costs"]) != predictor.n_classes:
+        raise ValueError("its costs do not match its labels")
     if len(encoder.input_names) != predictor.genome.n_inputs:
         raise ValueError("its columns do not match the network's inputs")
     if not {column.name for column in encoder.columns} <= set(content["columns"]):
         raise ValueError("it encodes a column that it does not list")
-    plain = {name: content[name] for name in ("columns", "named", "target", "parameters", "scores")}
+    plain = {name: content[name] for name in ("columns", "named", "target", "parameters", "scores", "costs")}
     return TableModel(encoder, predictor, classes, **plain)

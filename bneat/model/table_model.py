@@ -24,6 +24,11 @@ class TableModel:
     target: str
     parameters: dict[str, Any]  # of the estimator, as plain JSON
     scores: dict[str, dict[str, float]] = field(default_factory=dict)  # on held-out rows, by method
+    costs: list[float] | None = None  # of missing a row of each class
+
+    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        """Each row's class index: the one with the least expected cost, or else the likeliest."""
+        return (probabilities if self.costs is None else probabilities * self.costs).argmax(axis=1)
 
     def uncertainty(self, rows: Encoded) -> pd.DataFrame:
         unfamiliar = np.logical_or.reduce([self.predictor.unfamiliar(rows.x), *rows.novel.values()])

@@ -59,13 +59,17 @@ def test_labels_keep_their_type(labels, tmp_path):
     np.testing.assert_array_equal(bneat.load(tmp_path / "m").classes_, labels, strict=True)
 
 
-@pytest.mark.parametrize("version", range(1, storage.FORMAT_VERSION + 1))
-@pytest.mark.parametrize("task", ["classifier", "regressor"])
-def test_a_model_of_each_format_version_still_gives_the_answers_it_gave(task, version):
-    model = bneat.load(FIXTURES / f"{task}_format_{version}.json")
+@pytest.mark.parametrize("saved_again", [False, True])
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*_format_?.json")), ids=lambda path: path.stem)
+def test_a_stored_model_still_gives_the_answers_it_gave(path, saved_again, tmp_path):
+    model = bneat.load(path)
+    if saved_again:
+        model.save(tmp_path / "again.json")
+        assert json.loads((tmp_path / "again.json").read_text())["format_version"] == storage.FORMAT_VERSION
+        model = bneat.load(tmp_path / "again.json")
     rows = pd.read_csv(FIXTURES / "rows.csv")
     answers = model.predict_uncertainty(rows).assign(prediction=model.predict(rows))
-    pd.testing.assert_frame_equal(answers, pd.read_csv(FIXTURES / f"{task}_format_{version}.csv"), rtol=1e-6)
+    pd.testing.assert_frame_equal(answers, pd.read_csv(path.with_suffix(".csv")), rtol=1e-6)
 
 
 @pytest.fixture
@@ -77,7 +81,7 @@ def saved(tmp_path):
 @pytest.mark.parametrize(
     ("where", "value", "message"),
     [
-        (["format_version"], 2, "newer format version 2.*Upgrade"),
+        (["format_version"], 3, "newer format version 3.*Upgrade"),
         (["format_version"], "1", "damaged: '1' is not a format version"),
         (["format"], "other", "is not a bneat model"),
         (["model"], None, "damaged"),
