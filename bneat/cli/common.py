@@ -3,19 +3,13 @@
 import argparse
 import errno
 import os
-import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import pandas as pd
-
 from bneat.support.files import write_atomically
 from bneat.tables import ReadOptions
 from bneat.tables.cells import tidy
-
-# What a spreadsheet would run as a formula. Signed numbers, and a lone + or -, it leaves alone.
-_FORMULA = re.compile(r"[\t\r]|\s*(?:[=@]|[-+](?!(?:[\d.,]+(?:[eE][-+]?\d+)?)?\Z))")
 
 
 def read_options(arguments: argparse.Namespace) -> ReadOptions:
@@ -51,17 +45,6 @@ def write(path: Path | None, text: str) -> None:
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode())
         sys.stdout.buffer.flush()
-
-
-def as_csv(frame: pd.DataFrame) -> str:
-    def inert(cell: object) -> object:
-        return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
-
-    columns = {
-        inert(name): column.map(inert) if column.dtype.kind == "O" else column
-        for name, column in frame.items()
-    }
-    return pd.DataFrame(columns).to_csv(index=False, lineterminator="\n")
 
 
 def print_columns(rows: Sequence[Sequence[str]]) -> None:

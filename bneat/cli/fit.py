@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from bneat.cli.common import as_csv, check_output, print_columns, read_options, write
+from bneat.cli.common import check_output, print_columns, read_options, write
 from bneat.model.storage import save_model
 from bneat.model.table_model import TableModel
 from bneat.supervised.stratification import first_of_each
+from bneat.support.spreadsheets import csv_text
 from bneat.tables import Examples, read_examples
 from bneat.tables.cells import fold
 from bneat.tables.kinds import INPUT_KINDS
@@ -122,7 +123,7 @@ def _report_suspects(
     suspects = model.suspects(x, examples.y.to_numpy())
     suspects.insert(0, "row", examples.y.index[suspects.index])
     if arguments.suspects:
-        write(arguments.suspects, as_csv(suspects))
+        write(arguments.suspects, csv_text(suspects))
     if len(suspects):
         where = f"All are in {arguments.suspects}." if arguments.suspects else "--suspects FILE lists them."
         print(f"The target looks wrong or surprising in row {listing(suspects['row'])}. {where}")

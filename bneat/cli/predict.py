@@ -6,9 +6,10 @@ import sys
 import numpy as np
 import pandas as pd
 
-from bneat.cli.common import as_csv, check_output, read_options, write
+from bneat.cli.common import check_output, read_options, write
 from bneat.model.storage import load_model
 from bneat.model.table_model import TableModel, central_interval
+from bneat.support.spreadsheets import csv_text
 from bneat.tables import Table, read_table
 from bneat.tables.cells import tidy
 from bneat.tables.reading import naming_file
@@ -26,7 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
         rows = model.encoder.encode(table)
     answers = pd.concat([_predictions(model, rows.x, arguments.coverage), model.uncertainty(rows)], axis=1)
     kept = kept.rename(columns={name: f"input_{name}" for name in answers}).reset_index(drop=True)
-    write(arguments.out, as_csv(pd.concat([kept, answers], axis=1)))
+    write(arguments.out, csv_text(pd.concat([kept, answers], axis=1)))
 
     notes = table.notes + [_novelty(table, name, marks) for name, marks in rows.novel.items()]
     notes.append(
@@ -44,7 +45,7 @@ def _predictions(model: TableModel, x: np.ndarray, coverage: float) -> pd.DataFr
     columns = {
         f"probability_{label}": each for label, each in zip(model.classes, probabilities.T, strict=True)
     }
-    return pd.DataFrame({"prediction": model.classes[probabilities.argmax(axis=1)], **columns})
+    return pd.DataFrame({"prediction": model.classes[model.decide(probabilities)], **columns})
 
 
 def _novelty(table: Table, name: str, marks: np.ndarray) -> str:

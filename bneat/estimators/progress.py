@@ -1,37 +1,25 @@
-"""A line on standard error that tells how far a fit is."""
+"""A bar on standard error that tells how far a fit is."""
 
 import sys
-import time
+
+from tqdm import tqdm
 
 
 class Progress:
-    """A terminal's line is rewritten in place. A log gets a new line every few seconds."""
+    """Takes each generation's row of the history. A log is written to less often than a terminal."""
 
     def __init__(self, n_generations: int) -> None:
-        self._n_generations = n_generations
-        self._in_place = sys.stderr.isatty()
-        self._started = time.monotonic()
-        self._next_at = self._started
-        self._unshown = ""
+        self._bar = tqdm(
+            total=n_generations,
+            bar_format="generation {n}/{total} |{bar:20}| {elapsed}<{remaining}{postfix}",
+            mininterval=0.1 if sys.stderr.isatty() else 5.0,
+            miniters=1,
+        )
 
     def __call__(self, row: dict[str, float]) -> None:
-        now = time.monotonic()
-        self._unshown = (
-            f"generation {row['generation']:.0f}/{self._n_generations}: "
-            f"best fitness {row['best_fitness']:.4f} with {row['best_elements']:.0f} elements, "
-            f"{now - self._started:.0f} s"
-        )
-        if now >= self._next_at:
-            self._next_at = now + (0.1 if self._in_place else 5.0)
-            self._show()
-
-    def _show(self) -> None:
-        sys.stderr.write(f"\r{self._unshown}\x1b[K" if self._in_place else f"{self._unshown}\n")
-        sys.stderr.flush()
-        self._unshown = ""
+        best = f"best fitness {row['best_fitness']:.4f} with {row['best_elements']:.0f} elements"
+        self._bar.set_postfix_str(best, refresh=False)
+        self._bar.update(int(row["generation"]) - self._bar.n)
 
     def close(self) -> None:
-        if self._unshown:
-            self._show()
-        if self._in_place:
-            sys.stderr.write("\n")
+        self._bar.close()

@@ -1,6 +1,5 @@
 """From the bytes of a text file to rows of cells: its encoding, separator and quotes."""
 
-import codecs
 import csv
 import io
 import itertools
@@ -8,17 +7,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+import chardet
+
 from bneat.tables.limits import check_shape
 from bneat.tables.table import TableError
 
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-BYTE_ORDER_MARKS = [
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-]
+# With more code pages to choose from, short files in these are misread.
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+ENCODINGS += ["utf-32-le", "utf-32-be", "cp1252", "cp1250", "cp1251", "cp932"]
 # Ties go to the earlier one: commas turn up inside cells far more often than tabs or semicolons do.
 SEPARATORS = "\t;|,"
 SAMPLE_ROWS = 200
@@ -26,57 +22,24 @@ SAMPLE_SIZE = 1_000_000
 
 
 def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
-    encoding = encoding or _encoding_of(content, notes)
+    if encoding is None:
+        found = chardet.detect(
+            content, max_bytes=len(content) + 1, include_encodings=ENCODINGS, compat_names=False
+        )
+        encoding = found["encoding"] or "utf-8"
+        if encoding.startswith("cp"):
+            notes.append(f"The file is not UTF-8 and was read as {encoding} (overrule with --encoding).")
     try:
-        text = content.decode(encoding)
-    except LookupError:
-        raise TableError(f"{encoding!r} is not the name of an encoding") from None
-    except UnicodeDecodeError as error:
-        line = content[: error.start].decode(encoding, "replace").count("\n") + 1
+        return content.decode(encoding)
+    except (LookupError, UnicodeError) as error:
         raise TableError(
-            f"line {line} is not valid {encoding}. Save the file as UTF-8, or name its encoding (--encoding)."
+            f"this is not a CSV, TSV, Excel or Parquet file, or --encoding must name its encoding: {error}"
         ) from None
-    head = text[:4096].replace("\x00", "")
-    if len(re.findall("[\x01-\x08\x0e-\x19]", head)) > 0.02 * len(head) + 1:
-        raise TableError("this is not a CSV, TSV, Excel or Parquet file. If it is compressed, unpack it.")
-    return text.lstrip("\ufeff").rstrip("\x1a").replace("\x00", "")
-
-
-def _encoding_of(content: bytes, notes: list[str]) -> str:
-    for mark, encoding in BYTE_ORDER_MARKS:
-        if content.startswith(mark):
-            return encoding
-    head = content[:4096]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if abs(even - odd) > len(head) / 5:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if content.isascii():
-        return "utf-8"
-    as_utf8 = content.decode("utf-8", "replace")
-    n_invalid = as_utf8.count("\ufffd") - content.count("\ufffd".encode())
-    n_beyond_ascii = len(as_utf8) - len(as_utf8.encode("ascii", "ignore"))
-    if 2 * n_invalid <= n_beyond_ascii:
-        return "utf-8"  # if some bytes are invalid, decoding names their line
-    encoding = _legacy_encoding(content)
-    notes.append(f"The file is not UTF-8 and was read as {encoding} (overrule with --encoding).")
-    return encoding
-
-
-def _legacy_encoding(content: bytes) -> str:
-    lines = b"\n".join(itertools.islice((line for line in io.BytesIO(content) if not line.isascii()), 500))
-    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", lines)]
-    # A few accents among Latin letters are too little for a detector, and most often come from Windows.
-    if sum(runs) < 1.5 * len(runs) and not re.search(rb"[\x81\x8d\x8f\x90\x9d]", content):
-        return "cp1252"
-    from charset_normalizer import from_bytes
-
-    usual = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
-    best = from_bytes(lines, cp_isolation=[*usual, "mac_roman"]).best()
-    return best.encoding if best else "latin-1"
 
 
 def split_rows(text: str, separator: str | None) -> tuple[list[list[str]], str]:
     """Every row of the file, empty ones too, and the separator."""
+    text = text.lstrip("\ufeff").rstrip("\x1a\x00")
     declared = re.match(r'"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', text, re.IGNORECASE)
     if declared:
         text = text[declared.end() :]

@@ -10,7 +10,8 @@ from made_up import rows, runs_of
 from bneat.study.analysis.quantities import each, of
 from bneat.study.analysis.report import plots, tables
 from bneat.study.analysis.report.plots.style import render
-from bneat.study.analysis.result_table import csv_text, markdown_text, read_csv
+from bneat.study.analysis.result_table import markdown_text
+from bneat.support.spreadsheets import csv_text, read_csv
 
 AWKWARD = r"=<b>$\x_1$&50%"
 

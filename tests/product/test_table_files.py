@@ -108,6 +108,12 @@ def test_other_windows_encodings(saved, encoding, words):
     assert set(read_examples(saved(text.encode(encoding)), "label").x["city"]) == set(words)
 
 
+def test_an_accent_far_down_a_file_decides_its_encoding(saved):
+    text = "city,label\n" + "Leeds,0\nYork,1\n" * 20_000 + "Köln,1\n"
+    for encoding in ("utf-8", "cp1252"):
+        assert read_table(saved(text.encode(encoding))).cells["city"].iloc[-1] == "Köln"
+
+
 REFUSED = {
     "is empty": "\n \n",
     "no rows of data": HEADER,
@@ -123,7 +129,6 @@ REFUSED = {
     "row 5 has 3 cells.*cut short": CLEAN[:-8],
     "row 3, column 4: a quote is never closed": CLEAN.replace(",no", ',"no', 1),
     "columns 1, 3 have the same name": CLEAN.replace("sold", "area"),
-    "line 5 is not valid utf-8": CLEAN.encode().replace(b"?", b"\xe9"),
     "one class": CLEAN.replace("no", "yes"),
     "looks like data.*--header-row 0": "1,2,x\n3,4,y\n",
     "not a CSV": gzip.compress(bytes(range(256)) * 3, mtime=0),

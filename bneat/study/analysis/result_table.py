@@ -3,13 +3,10 @@
 import re
 from dataclasses import dataclass, field
 from html import escape
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
-# A spreadsheet runs a cell that starts with one of these. The apostrophe is there so that guarding can be
-# undone.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "'")
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     **{character: f"{{{character}}}" for character in "[]*"},  # they would be arguments of the \\ before them
@@ -95,23 +92,3 @@ def latex_text(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&~$@#!])", r"\\\1", " ".join(text.split()))
-
-
-def csv_text(frame: pd.DataFrame, float_format: str | None = None) -> str:
-    def guarded(value: Any) -> Any:
-        return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
-
-    text_columns = frame.select_dtypes(exclude="number").columns
-    safe = frame.assign(**{column: frame[column].map(guarded) for column in text_columns})
-    return safe.to_csv(index=False, float_format=float_format, lineterminator="\n")
-
-
-def read_csv(path: Any, text_columns: list[str]) -> pd.DataFrame:
-    """The inverse of `csv_text`. A data set may be called `NA` or `007`."""
-    frame = pd.read_csv(
-        path,
-        dtype=dict.fromkeys(text_columns, str),
-        keep_default_na=False,
-        na_values=[""],
-    )
-    return frame.assign(**{name: frame[name].str.removeprefix("'") for name in text_columns if name in frame})

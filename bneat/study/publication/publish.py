@@ -7,8 +7,8 @@ from pathlib import Path
 
 from bneat.study.analysis import fingerprints
 from bneat.study.analysis.report.document import OUR_SOURCE, fill
-from bneat.study.analysis.result_table import read_csv
 from bneat.study.plan import Study
+from bneat.support.spreadsheets import read_csv
 
 SIZE_LIMIT = 15_000_000
 

@@ -10,10 +10,10 @@ import pandas as pd
 
 from bneat.study.analysis.fingerprints import PUBLISHED_VALUES
 from bneat.study.analysis.quantities import Runs
-from bneat.study.analysis.result_table import csv_text, read_csv
 from bneat.study.grid import TARGETS
 from bneat.study.records import DIGESTS, ORIGIN
 from bneat.support.files import write_atomically
+from bneat.support.spreadsheets import csv_text, read_csv
 
 CURVE_COLUMNS = ["dataset", "name", "curve", "run", "x", "y", "weight"]
 TEXT_COLUMNS = ["dataset", "method", "variant", "name", "curve", *ORIGIN, *DIGESTS]

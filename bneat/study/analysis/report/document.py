@@ -17,9 +17,10 @@ from bneat.study.analysis.claims.verdicts import Verdict, claims_frame, judge
 from bneat.study.analysis.collect.storage import Collection, with_published
 from bneat.study.analysis.names import DATASETS, dataset_label
 from bneat.study.analysis.report.markup import claims_html
-from bneat.study.analysis.result_table import Cell, ResultTable, csv_text, markdown_text
+from bneat.study.analysis.result_table import Cell, ResultTable, markdown_text
 from bneat.study.records import IDENTITY
 from bneat.support.files import write_atomically
+from bneat.support.spreadsheets import csv_text
 
 # runs.csv is the same wherever the study ran, `seconds` and the ids aside. These stay in collected/.
 CIRCUMSTANCES = ["wall_seconds", "peak_memory_mb", "started", "finished", "code_version", "is_copy"]

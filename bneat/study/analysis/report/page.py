@@ -15,9 +15,10 @@ from bneat.study.analysis.fingerprints import CLAIMS, TEMPLATES
 from bneat.study.analysis.names import dataset_label, in_reading_order
 from bneat.study.analysis.report.markup import claims_html
 from bneat.study.analysis.report.plots.style import DPI, no_runs, render
-from bneat.study.analysis.result_table import ResultTable, csv_text
+from bneat.study.analysis.result_table import ResultTable
 from bneat.study.digests import PROJECT
 from bneat.support.files import write_atomically
+from bneat.support.spreadsheets import csv_text
 
 
 class Page:
