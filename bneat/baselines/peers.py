@@ -17,6 +17,7 @@ from sklearn.linear_model import LogisticRegression, RidgeCV
 
 from bneat.baselines.requirements import require, require_counts, require_rows, require_trainable
 from bneat.supervised.interface import Fitted, Prediction, Size, TrainingData
+from bneat.supervised.stratification import stratified_folds
 
 INVERSE_STRENGTHS = np.logspace(-3, 4, 15)
 RIDGE_STRENGTHS = np.logspace(-4, 5, 28)
@@ -37,7 +38,7 @@ def fit_linear(data: TrainingData, rng: np.random.Generator) -> Fitted:
         leave_one_out_error = ridge.cv_results_.mean(axis=0).min()
         return Fitted(_regressor(ridge, leave_one_out_error), size, details={"alpha": float(ridge.alpha_)})
 
-    folds = _folds(y, data.n_classes, 5 if len(y) < 2000 else 3 if len(y) < 20_000 else 1, rng)
+    folds = stratified_folds(y, data.n_classes, 5 if len(y) < 2000 else 3 if len(y) < 20_000 else 1, rng)
     models = [LogisticRegression(max_iter=300, warm_start=True) for _ in folds]
 
     def held_out_loss(inverse_strength: float) -> tuple[float, float]:
@@ -76,7 +77,7 @@ def fit_boosting(data: TrainingData, rng: np.random.Generator, most_rounds: int 
         random_state=int(rng.integers(2**31)),
     )
     best_rounds, residuals = [], []
-    for kept, held in _folds(y, data.n_classes, 3 if len(y) < 2000 else 1, rng):
+    for kept, held in stratified_folds(y, data.n_classes, 3 if len(y) < 2000 else 1, rng):
         trial = clone(model).fit(x[kept], y[kept], X_val=x[held], y_val=y[held])
         # scikit-learn stops some rounds after the best one, and does not go back to it.
         best_rounds.append(int(np.argmax(trial.validation_score_)))
@@ -125,18 +126,6 @@ def _rows(data: TrainingData) -> tuple[np.ndarray, np.ndarray]:
         return x, y
     require(len(np.unique(y)) > 1, "the training rows hold only one class")
     return x, y.astype(int)
-
-
-def _folds(
-    y: np.ndarray, n_classes: int, count: int, rng: np.random.Generator
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Stratified (kept, held-out) rows: `count` folds, or a single fifth. A class's only row is kept."""
-    order = rng.permutation(len(y))
-    if n_classes:
-        order = order[np.argsort(y[order], kind="stable")]
-        order = order[np.bincount(y)[y[order]] > 1]
-    held_out = [order[start :: count if count > 1 else 5] for start in range(count)]
-    return [(np.setdiff1d(np.arange(len(y)), held), held) for held in held_out if len(held)]
 
 
 def _until_worse(trials: Iterable[tuple[float, Result]], patience: int) -> Result:

@@ -24,11 +24,16 @@ class Checkpoint:
     """`checkpoint.json` in a folder, tied to one fit's data and settings."""
 
     def __init__(
-        self, folder: str | os.PathLike[str], x: np.ndarray, y: np.ndarray, settings: SearchSettings
+        self,
+        folder: str | os.PathLike[str],
+        x: np.ndarray,
+        y: np.ndarray,
+        settings: SearchSettings,
+        weights: np.ndarray | None = None,
     ) -> None:
         self.path = Path(folder) / "checkpoint.json"
         digest = hashlib.sha256(repr(x.shape).encode())
-        for array in (x, y):
+        for array in (x, y) if weights is None else (x, y, weights):
             digest.update(np.ascontiguousarray(array, np.float64).data)
         fixed = {
             name: value for name, value in dataclasses.asdict(settings).items() if name not in _FREE_SETTINGS

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from bneat.evolution.reproduction import select
-from bneat.evolution.speciation import Species, speciate
+from bneat.evolution.speciation import SpeciationRule, Species, speciate
 from bneat.genome.genes import Genome
 from bneat.settings.common import SearchSettings
 from bneat.support.workers import Workers
@@ -53,7 +53,13 @@ class Operators(Protocol):
     ) -> list[dict[str, float]]: ...
 
 
-def step(operators: Operators, state: State | None, seed: int, workers: Workers) -> State:
+def step(
+    operators: Operators,
+    state: State | None,
+    seed: int,
+    workers: Workers,
+    speciation: SpeciationRule = speciate,
+) -> State:
     """The generation after `state`. Its random stream depends on the seed and its number alone."""
     settings, generation = operators.settings, state.generation + 1 if state else 1
     rng = np.random.default_rng([seed, generation])
@@ -68,7 +74,7 @@ def step(operators: Operators, state: State | None, seed: int, workers: Workers)
         history, front = state.history, state.front
     population, fitness = operators.assess(elites, children, rng, workers)
     fitness = np.where(np.isfinite(fitness), fitness, _WORST_FITNESS)
-    species = speciate(population, fitness, generation, settings.n_species, earlier)
+    species = speciation(population, fitness, generation, settings.n_species, earlier)
     history = [*history, _summary(generation, population, fitness)]
     return State(
         generation, population, fitness, species, next_key, history, operators.update_front(front, population)
@@ -76,17 +82,21 @@ def step(operators: Operators, state: State | None, seed: int, workers: Workers)
 
 
 def generations(
-    operators: Operators, seed: int, workers: Workers, state: State | None = None
+    operators: Operators,
+    seed: int,
+    workers: Workers,
+    state: State | None = None,
+    speciation: SpeciationRule = speciate,
 ) -> Iterator[State]:
     """Each new state until the budget is spent. Reporting and saving are the caller's business."""
     while state is None or state.generation < operators.settings.n_generations:
-        state = step(operators, state, seed, workers)
+        state = step(operators, state, seed, workers, speciation)
         yield state
 
 
-def evolve(operators: Operators, seed: int, workers: Workers) -> State:
+def evolve(operators: Operators, seed: int, workers: Workers, speciation: SpeciationRule = speciate) -> State:
     """The last state of a whole search."""
-    for state in generations(operators, seed, workers):
+    for state in generations(operators, seed, workers, None, speciation):
         last = state
     return last
 

@@ -1,7 +1,7 @@
 """A fixed number of species (thesis §3.2.3)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,25 +21,33 @@ class Species(NamedTuple):
     improved_at: int  # the generation that set `best_fitness`
 
 
+SpeciationRule = Callable[
+    [list[Genome], np.ndarray, int, int, Sequence[tuple[Species, Genome]]], list[Species]
+]
+Distances = Callable[[Batch, np.ndarray, np.ndarray], np.ndarray]
+
+
 def speciate(
     population: list[Genome],
     fitness: np.ndarray,
     generation: int,
     n_species: int,
     earlier: Sequence[tuple[Species, Genome]] = (),
+    measure: Distances | None = None,
 ) -> list[Species]:
     """Divide the population, continuing the `earlier` species, each given with its representative."""
+    measure = measure or distances
     genes = Batch.of([*population, *(genome for _, genome in earlier)])
     everyone = np.arange(len(population))
     representatives: list[int] = []
     if earlier:
-        for row in distances(genes, len(population) + np.arange(len(earlier)), everyone):
+        for row in measure(genes, len(population) + np.arange(len(earlier)), everyone):
             row[representatives] = np.inf
             representatives.append(int(row.argmin()))
     else:
-        remoteness = distances(genes, everyone, everyone).sum(axis=1)
+        remoteness = measure(genes, everyone, everyone).sum(axis=1)
         representatives = np.argsort(-remoteness, kind="stable")[:n_species].tolist()
-    nearest = distances(genes, np.array(representatives), everyone).argmin(axis=0)
+    nearest = measure(genes, np.array(representatives), everyone).argmin(axis=0)
     nearest[representatives] = np.arange(n_species)
     ranking = np.argsort(-fitness, kind="stable")
     species = []

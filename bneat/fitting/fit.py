@@ -1,4 +1,4 @@
-"""From a numeric table to a predictor: scale, evolve, fine-tune."""
+"""The one fit, from a numeric table to a predictor: scale, split, evolve, finish."""
 
 import math
 import os
@@ -10,20 +10,27 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from bneat.evolution.checkpoint import Checkpoint
-from bneat.evolution.loop import Operators, State, generations
-from bneat.fitting.preparation import Prepared
+from bneat.evolution.guided.operators import GuidedOperators
+from bneat.evolution.loop import State, generations
+from bneat.evolution.preset import Preset
+from bneat.evolution.speciation import SpeciationRule, speciate
+from bneat.evolution.thesis.operators import ThesisOperators
+from bneat.fitting.preparation import PREDICTION_SAMPLES, check_rows, prepare
 from bneat.genome.genes import Genome
 from bneat.model.predictor import Predictor
 from bneat.settings.guided import GuidedSettings
 from bneat.settings.thesis import Settings
-from bneat.supervised.interface import TrainingData
+from bneat.supervised.interface import GivenScaling, TrainingData
+from bneat.support.streams import Purpose, stream
 from bneat.support.workers import OutOfTimeError, Workers
 
-# When each stage must end: the pilot as a share of the time limit, later ones of what it leaves.
-_PILOT_SHARE, _TRAINING_SHARE = 0.25, 0.97
+PRESETS: dict[type, type[Preset]] = {Settings: ThesisOperators, GuidedSettings: GuidedOperators}
+# When each stage must end: tuning as a share of the time limit, later ones of what it leaves.
+_TUNING_SHARE, _TRAINING_SHARE = 0.25, 0.97
 _SECONDS_BETWEEN_SAVES = 1.0
 
 Report = Callable[[dict[str, float]], None]
+Adapter = Callable[[Any], Preset]
 
 
 class Fit(NamedTuple):
@@ -31,6 +38,10 @@ class Fit(NamedTuple):
     history: list[dict[str, float]]  # per generation
     front: list[dict[str, float]]  # `guided` only: the best validation NLL seen at each size
     interrupted: bool
+    genomes: list[Genome]  # as `finish` returned them
+    state: State | None  # the last whole generation
+    operators: Any
+    seed: int
 
 
 def fit_network(
@@ -40,45 +51,86 @@ def fit_network(
     settings: Settings | GuidedSettings,
     rng: np.random.Generator | None,
     *,
+    sample_weight: np.ndarray | None = None,
     time_limit: float | None = None,
     n_jobs: int | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     report: Report | None = None,
+    split: tuple[np.ndarray, np.ndarray] | None = None,
+    scaling: GivenScaling | None = None,
+    n_samples: int = PREDICTION_SAMPLES,
+    adapt: Adapter = lambda operators: operators,
+    speciation: SpeciationRule = speciate,
+    resume: State | None = None,
 ) -> Fit:
-    """Fit finite, unscaled rows to class indices or, if `n_classes` is 0, to numbers.
+    """Evolve and finish a network. Ctrl-C returns the best so far.
 
-    Without `rng` the seed is the checkpoint's, or else a fresh one. Ctrl-C returns the best so far.
+    Parameters
+    ----------
+    x, y : arrays
+        Finite, unscaled rows, and their class indices or numbers.
+    n_classes : int
+        0 for regression.
+    settings : Settings or GuidedSettings
+        Their class chooses the preset.
+    rng : generator, optional
+        Gives the seed. Without it the seed is the checkpoint's, or else a fresh one.
+    sample_weight : array, optional
+        A positive weight per row.
+    time_limit, n_jobs, checkpoint
+        As in the estimators.
+    report : callable, optional
+        Gets each generation's row of the history.
+    split : (array, array), optional
+        The positions of the fit rows and of the validation rows, in place of the preset's own split.
+    scaling : GivenScaling, optional
+        In place of the preset's own scaling.
+    n_samples : int
+        How many networks the predictor samples.
+    adapt : callable, optional
+        Gets the preset's operators and returns those to use, such as a subclass with another `breed`.
+    speciation : callable, optional
+        In place of `bneat.evolution.speciation.speciate`.
+    resume : State, optional
+        The `state` of an earlier fit with the same rows and seed, from which the search goes on.
     """
     started, limit = time.monotonic(), math.inf if time_limit is None else time_limit
-    _check(x, y, n_classes)
-    store = None if checkpoint is None else Checkpoint(checkpoint, x, y, settings)
+    check_rows(x, y, n_classes, sample_weight)
+    store = None if checkpoint is None else Checkpoint(checkpoint, x, y, settings, sample_weight)
     given = None if rng is None else int(rng.integers(2**62))
     saved = store.load(given) if store else None
-    seed, state = saved or (int(np.random.default_rng().integers(2**62)) if given is None else given, None)
-    n_jobs = settings.n_threads if n_jobs is None else n_jobs
+    seed, state = saved or (int(np.random.default_rng().integers(2**62)) if given is None else given, resume)
+    preset, n_jobs = PRESETS[type(settings)], settings.n_threads if n_jobs is None else n_jobs
     # One BLAS thread: the matrices are small, and sums must not depend on how many threads share them.
     with ThreadpoolController().limit(limits=1, user_api="blas"), Workers(n_jobs) as workers:
-        workers.deadline = started + _PILOT_SHARE * limit
-        prepared = Prepared.of(x, y, n_classes, settings, seed, workers)
-        operators, now = prepared.operators, time.monotonic()
+        workers.deadline = started + _TUNING_SHARE * limit
+        rng = stream(seed, Purpose.PREPARATION)
+        data = prepare(
+            x, y, n_classes, preset, settings, rng, weights=sample_weight, split=split, scaling=scaling
+        )
+        operators = adapt(preset.for_rows(data.rows, settings, rng, workers))
+
+        now = time.monotonic()
         time_left = started + limit - now
         workers.deadline = now + operators.search_share * time_left
-        state = _search(operators, state, seed, workers, store, report)
+        state = _search(operators, speciation, state, seed, workers, store, report)
+
         workers.deadline = now + _TRAINING_SHARE * time_left
-        champions = state.champions() if state else [operators.first_genome(np.random.default_rng(seed))]
-        genome, history, front = champions[0], state.history if state else [], state.front if state else []
+        genomes = state.champions() if state else [operators.first_genome(np.random.default_rng(seed))]
         try:
-            genome = operators.finish(champions, seed, workers)[0]
-            if front:
-                front = operators.with_smaller(front, champions[0], seed, workers)
+            genomes = operators.finish(genomes, seed, workers)
         except KeyboardInterrupt:
             workers.interrupted = True
-        predictor = prepared.predictor(_or_constant(genome, prepared.data), seed)
-    return Fit(predictor, history, front, workers.interrupted)
+        if not _any_input_varies(data.rows):
+            genomes = [_constant_genome(data.rows)]
+        predictor, front = operators.outcome(genomes, state, data, seed, n_samples, workers)
+    history = state.history if state else []
+    return Fit(predictor, history, front, workers.interrupted, genomes, state, operators, seed)
 
 
 def _search(
-    operators: Operators,
+    operators: Preset,
+    speciation: SpeciationRule,
     state: State | None,
     seed: int,
     workers: Workers,
@@ -88,7 +140,7 @@ def _search(
     """The last whole generation when the budget or the time is spent, or at Ctrl-C."""
     saved_at = time.monotonic()
     try:
-        for state in generations(operators, seed, workers, state):  # noqa: B020
+        for state in generations(operators, seed, workers, state, speciation):  # noqa: B020
             if store and time.monotonic() > saved_at + _SECONDS_BETWEEN_SAVES:
                 store.save(seed, state)
                 saved_at = time.monotonic()
@@ -103,28 +155,19 @@ def _search(
     return state
 
 
-def _or_constant(genome: Genome, data: TrainingData) -> Genome:
-    """If no input varies, the best answer is known: the class priors, or the mean."""
-    if any(np.ptp(x, axis=0).any() for x in (np.vstack([data.x_fit[:100], data.x_validation]), data.x_fit)):
-        return genome
-    outputs, y = np.arange(data.n_outputs), np.concatenate([data.y_fit, data.y_validation])
-    mu = (
-        np.log(np.maximum(np.bincount(y, minlength=data.n_classes), 1e-9) / len(y))
-        if data.n_classes
-        else [y.mean()]
-    )
-    noise = -30.0 if data.n_classes else math.log(y.std() + 1e-9)
-    return Genome.of(genome.n_inputs, len(outputs), outputs, 0 * outputs, [], mu, 0.0 * outputs, noise)
+def _any_input_varies(data: TrainingData) -> bool:
+    few_rows = np.vstack([data.x_fit[:100], data.x_validation])  # which nearly always settle it
+    return any(np.ptp(x, axis=0).any() for x in (few_rows, data.x_fit))
 
 
-def _check(x: np.ndarray, y: Any, n_classes: int) -> None:
-    if x.ndim != 2 or not x.size or y.shape != (len(x),):
-        raise ValueError(f"expected rows of inputs and one target each, got shapes {x.shape} and {y.shape}")
-    if not np.isfinite(x).all():
-        raise ValueError("the inputs hold a missing or infinite value")
-    if not np.isfinite(y).all():
-        raise ValueError("the target holds a missing or infinite value")
-    if n_classes and not np.isin(y, np.arange(n_classes)).all():
-        raise ValueError(f"classes must be numbered from 0 to {n_classes - 1}")
-    if n_classes and y.min() == y.max():
-        raise ValueError("the target has only one class; a classifier needs two or more")
+def _constant_genome(data: TrainingData) -> Genome:
+    """The best answer without inputs: the class priors, or the mean."""
+    y, weights = np.concatenate([data.y_fit, data.y_validation]), data.all_weights()
+    if data.n_classes:
+        counts = np.bincount(y, weights, data.n_classes)
+        mu, noise = np.log(np.maximum(counts, 1e-9) / counts.sum()), -30.0
+    else:
+        mu = np.array([np.average(y, weights=weights)])
+        noise = math.log(math.sqrt(np.average((y - mu) ** 2, weights=weights)) + 1e-9)
+    outputs = np.arange(data.n_outputs)
+    return Genome.of(data.x_fit.shape[1], len(outputs), outputs, 0 * outputs, [], mu, 0.0 * outputs, noise)

@@ -1,91 +1,70 @@
-"""Between a numeric table and the search: scaling and splitting before it, a predictor after it."""
+"""Before the search: checking a numeric table, splitting it and scaling it."""
 
-import math
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
-from bneat.evolution.guided.operators import GuidedOperators
-from bneat.evolution.thesis.operators import ThesisOperators
-from bneat.genome.genes import Genome
-from bneat.model.predictor import Predictor
+from bneat.evolution.preset import Preset, ScaledData
 from bneat.model.scaling import Scaling
 from bneat.model.support import Support
-from bneat.network.cpu.sampling import noise_table, sample_in_chunks
-from bneat.network.objective import GAUSSIAN, NOISY_LABELS, SQUARED_ERROR
-from bneat.settings.guided import GuidedSettings
-from bneat.settings.thesis import Settings
-from bneat.supervised.interface import TrainingData
-from bneat.supervised.stratification import first_of_each
-from bneat.supervised.summaries import residual_variance
-from bneat.support.workers import Workers
+from bneat.settings.common import SearchSettings
+from bneat.supervised.interface import GivenScaling, TrainingData
+from bneat.supervised.stratification import held_out
 
 PREDICTION_SAMPLES = 128
-_MOST_RESIDUAL_ROWS = 5000
-_THESIS_VALIDATION_SHARE = 0.2
 
 
-class Prepared(NamedTuple):
-    """A table scaled and split, with the preset's operators on it."""
-
-    data: TrainingData
-    operators: ThesisOperators | GuidedOperators
-    scaling: Scaling
-    support: Support
-    target: Scaling
-
-    @classmethod
-    def of(
-        cls,
-        x: np.ndarray,
-        y: np.ndarray,
-        n_classes: int,
-        settings: Settings | GuidedSettings,
-        seed: int,
-        workers: Workers,
-    ) -> "Prepared":
-        rng = np.random.default_rng([seed, 0])
-        if isinstance(settings, GuidedSettings):
-            scaling, share = Scaling.robust(x, settings.uses("transform")), settings.validation_share
-        else:
-            scaling, share = Scaling.standard(x), _THESIS_VALIDATION_SHARE
-        target = Scaling.standard(y[:, None].astype(float))
-        fit, validation = _split(y, n_classes, share, rng)
-        scaled_y = y.astype(np.int64) if n_classes else target.apply(y[:, None])[:, 0]
-        rows = np.concatenate([fit, validation])
-        z, scaled_y, cut = scaling.apply(x[rows]), scaled_y[rows], len(fit)
-        held = slice(cut if len(validation) else 0, None)  # a handful of rows must serve for both
-        data = TrainingData(z[:cut], scaled_y[:cut], z[held], scaled_y[held], n_classes)
-        support = Support.of(z, rng)
-        operators = (
-            GuidedOperators.of(data, (z, scaled_y), settings, rng, workers)
-            if isinstance(settings, GuidedSettings)
-            else ThesisOperators.of(data, settings, workers.should_stop)
-        )
-        return cls(data, operators, scaling, support, target)
-
-    def predictor(self, genome: Genome, seed: int, n_samples: int = PREDICTION_SAMPLES) -> Predictor:
-        genome, likelihood = genome.pruned(), self.operators.objective.likelihood
-        table = noise_table(genome, n_samples, np.random.default_rng([seed, 0, 1]))
-        numbers = {}
-        if likelihood == NOISY_LABELS:
-            numbers["random_label_share"] = 1 / (1 + math.exp(-genome.noise))
-        if likelihood == GAUSSIAN:
-            numbers |= {"noise_variance": math.exp(2 * genome.noise), "drift": 1 / genome.n_inputs}
-        if likelihood == SQUARED_ERROR:
-            x, y = self.data.x_validation[:_MOST_RESIDUAL_ROWS], self.data.y_validation[:_MOST_RESIDUAL_ROWS]
-            numbers["noise_variance"] = residual_variance(sample_in_chunks(genome, x, table, False), y)
-        if not self.data.n_classes:
-            unit, centre, _, _, scale = (float(each[0]) for each in self.target)
-            numbers |= {"target_mean": unit * centre, "target_scale": unit * scale}
-        return Predictor(genome, self.data.n_classes, self.scaling, self.support, table, **numbers)
+def check_rows(x: np.ndarray, y: np.ndarray, n_classes: int, weights: np.ndarray | None) -> None:
+    if x.ndim != 2 or not x.size or y.shape != (len(x),):
+        raise ValueError(f"expected rows of inputs and one target each, got shapes {x.shape} and {y.shape}")
+    if not np.isfinite(x).all():
+        raise ValueError("the inputs hold a missing or infinite value")
+    if not np.isfinite(y).all():
+        raise ValueError("the target holds a missing or infinite value")
+    if n_classes and not np.isin(y, np.arange(n_classes)).all():
+        raise ValueError(f"classes must be numbered from 0 to {n_classes - 1}")
+    if n_classes and y.min() == y.max():
+        raise ValueError("the target has only one class; a classifier needs two or more")
+    if weights is not None and not (weights.shape == y.shape and np.all((weights > 0) & (weights < np.inf))):
+        raise ValueError("each row needs a weight that is positive and finite")
 
 
-def _split(
+def prepare(
+    x: np.ndarray,
+    y: np.ndarray,
+    n_classes: int,
+    preset: type[Preset],
+    settings: SearchSettings,
+    rng: np.random.Generator,
+    *,
+    weights: np.ndarray | None = None,
+    split: tuple[np.ndarray, np.ndarray] | None = None,
+    scaling: GivenScaling | None = None,
+) -> ScaledData:
+    """The preset splits and scales the rows, unless a split or a scaling is given."""
+    inputs, target = preset.scalings(x, y, settings) if scaling is None else _as_scalings(scaling)
+    # The split is drawn even if one is given, so that giving it changes no later draw.
+    drawn = split_rows(y, n_classes, preset.validation_share(settings), rng)
+    fit, validation = split or drawn
+    order = np.concatenate([fit, validation])
+    z = inputs.apply(x[order])
+    scaled_y = y[order].astype(np.int64) if n_classes else target.apply(y[order, None])[:, 0]
+    fitted = slice(len(fit))
+    held = slice(len(fit) if len(validation) else 0, None)  # a handful of rows must serve for both
+    rows = TrainingData(z[fitted], scaled_y[fitted], z[held], scaled_y[held], n_classes)
+    if weights is not None:
+        rows = replace(rows, fit_weights=weights[order][fitted], validation_weights=weights[order][held])
+    return ScaledData(rows, inputs, target, Support.of(z, rng))
+
+
+def split_rows(
     y: np.ndarray, n_classes: int, share: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Shuffled fit and validation rows, with each class split alike."""
-    order = rng.permutation(len(y))
-    classes = y[order].astype(int) if n_classes else np.zeros(len(y), int)
-    held = first_of_each(classes, np.round(share * np.bincount(classes)))
-    return order[~held], order[held]
+    strata = y.astype(int) if n_classes else np.zeros(len(y), int)
+    return held_out(rng.permutation(len(y)), strata, np.round(share * np.bincount(strata)))
+
+
+def _as_scalings(given: GivenScaling) -> tuple[Scaling, Scaling]:
+    target = Scaling.linear(np.array([given.target_mean]), np.array([given.target_scale]))
+    return Scaling.linear(given.centre, given.scale), target

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import entr
 
 from bneat.genome.genes import Genome
 from bneat.model.arrays import checked_array
 from bneat.model.scaling import Scaling
 from bneat.model.support import Support
 from bneat.network.cpu.sampling import sample_in_chunks
-from bneat.supervised.summaries import output_moments
+from bneat.supervised.interface import Prediction
+from bneat.supervised.summaries import class_prediction, entropies, output_moments
 
 NUMBER_FIELDS = ("random_label_share", "target_mean", "target_scale", "noise_variance", "drift")
 
@@ -37,14 +37,21 @@ class Predictor:
     target_scale: float = 1.0
     noise_variance: float = 0.0  # of the scaled target, like `drift`
     drift: float = 0.0  # variance added per squared unit of distance from the training data
+    shared_noise: bool = False  # a study variant, which is never saved
 
     def samples(self, x: np.ndarray) -> Iterator[np.ndarray]:
         """Chunks of (rows, outputs, samples): class probabilities, or the scaled target."""
-        for chunk in sample_in_chunks(self.genome, self._scaled(x), self.table, self.n_classes > 0):
+        for chunk in sample_in_chunks(
+            self.genome, self._scaled(x), self.table, self.n_classes > 0, self.shared_noise
+        ):
             if self.random_label_share:
                 chunk *= 1 - self.random_label_share
                 chunk += self.random_label_share / self.n_classes
             yield chunk
+
+    def prediction(self, x: np.ndarray) -> Prediction:
+        """All that the study scores."""
+        return class_prediction(self.samples(x)) if self.n_classes else Prediction(*self.moments(x))
 
     def probabilities(self, x: np.ndarray) -> np.ndarray:
         return np.concatenate([chunk.mean(axis=2) for chunk in self.samples(x)])
@@ -61,12 +68,7 @@ class Predictor:
             epistemic = self._scaled_moments(x)[1] * np.square(self.target_scale)
             aleatoric = np.full(len(x), self.noise_variance * np.square(self.target_scale))
             return Uncertainty(aleatoric + epistemic, aleatoric, epistemic)
-        parts = [
-            (entr(each.mean(axis=2)).sum(axis=1), entr(each).mean(axis=2).sum(axis=1))
-            for each in self.samples(x)
-        ]
-        total, expected = np.concatenate(parts, axis=1)
-        aleatoric = np.minimum(expected, total)  # they differ by rounding alone when samples agree
+        total, aleatoric = np.concatenate([entropies(each) for each in self.samples(x)], axis=1)
         return Uncertainty(total, aleatoric, total - aleatoric)
 
     def unfamiliar(self, x: np.ndarray) -> np.ndarray:
@@ -101,7 +103,7 @@ class Predictor:
             raise ValueError(f"a part of the network is missing or malformed: {error}") from error
         if type(n_classes) is not int or (n_classes or 1) != genome.n_outputs:
             raise ValueError("the number of classes does not match the network's outputs")
-        numbers = {name: float(checked_array(fields, name)) for name in NUMBER_FIELDS}
+        numbers: dict[str, Any] = {name: float(checked_array(fields, name)) for name in NUMBER_FIELDS}
         if not 0 <= numbers["random_label_share"] <= bool(n_classes):
             raise ValueError("'random_label_share' is out of range")
         if min(numbers["noise_variance"], numbers["drift"], numbers["target_scale"]) < 0:

@@ -24,6 +24,10 @@ class Scaling(NamedTuple):
     scale: np.ndarray
 
     @classmethod
+    def linear(cls, centre: np.ndarray, scale: np.ndarray) -> "Scaling":
+        return cls(np.ones(len(centre)), centre, np.zeros(len(centre)), np.zeros(len(centre)), scale)
+
+    @classmethod
     def standard(cls, x: np.ndarray) -> "Scaling":
         unit = _largest_magnitude(x)
         values, zeros = x / unit, np.zeros(x.shape[1])

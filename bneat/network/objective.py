@@ -34,11 +34,11 @@ class Rows(NamedTuple):
 
     x: np.ndarray  # (blocks, inputs, 64)
     y: np.ndarray  # (blocks, 64)
-    present: np.ndarray  # (blocks, 64): 0 for padding
+    present: np.ndarray  # (blocks, 64): each row's weight, which is positive, and 0 for padding
     normals: np.ndarray  # drawn ahead: a node's noise is a window of them at a random offset
 
     @classmethod
-    def of(cls, x: np.ndarray, y: np.ndarray) -> "Rows":
+    def of(cls, x: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> "Rows":
         if x.ndim != 2 or y.shape != (len(x),) or not len(x):
             raise ValueError(
                 f"expected rows of inputs and one target each, got shapes {x.shape} and {y.shape}"
@@ -50,12 +50,12 @@ class Rows(NamedTuple):
             block[:, : len(part)] = part.T
         targets, present = aligned_zeros(n_blocks, LANES), aligned_zeros(n_blocks, LANES)
         targets.flat[: len(y)] = y
-        present.flat[: len(y)] = 1
+        present.flat[: len(y)] = 1 if weights is None else weights / weights.mean()
         return cls(blocks, targets, present, _NORMALS)
 
     @property
     def n_rows(self) -> int:
-        return LANES * (len(self.y) - 1) + int(self.present[-1].sum())
+        return LANES * (len(self.y) - 1) + int(np.count_nonzero(self.present[-1]))
 
     def blocks(self, start: int, stop: int) -> "Rows":
         return Rows(self.x[start:stop], self.y[start:stop], self.present[start:stop], self.normals)

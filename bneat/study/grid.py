@@ -134,6 +134,17 @@ def wanted_runs(config: dict[str, Any]) -> dict[Run, tuple[str, ...]]:
     return dict(sorted(wanted.items()))
 
 
+def whole_of(run: Run) -> Run:
+    """The run whose training this one shares: itself, unless it is a part of another or looks at one."""
+    if run.method == "bneat_no_finetune":
+        return run._replace(method="bneat")
+    if run.method == "dense_pruned":
+        return run._replace(method="bneat_guided")
+    if run.variant in ("last_epoch", "clean_finetune") or (run.method, run.variant) == ("mlp", "all_four"):
+        return run._replace(variant="default")
+    return run
+
+
 def section_for(config: dict[str, Any], section: str, dataset: str) -> dict[str, Any]:
     return config[section] | config["per_dataset"].get(dataset, {}).get(section, {})
 

@@ -12,20 +12,19 @@ from typing import Any, NamedTuple
 
 from bneat.study.data.arrays import Dataset
 from bneat.study.digests import code_digest, digest
-from bneat.study.grid import TARGETS, Run, run_settings, wanted_runs
+from bneat.study.grid import TARGETS, Run, run_settings, wanted_runs, whole_of
 from bneat.study.methods import METHODS, module_of
 from bneat.study.records import Record, RecordError, RecordStore
+from bneat.study.revisions import TABLE_ENCODING, declared, revision
 from bneat.study.running.provenance import code_version
 from bneat.support.files import write_atomically
 
 STUDY_FILE = "study.json"
-PROTOCOL_MODULES = ("bneat.study.data.splits", "bneat.study.running.scoring")
-TABLE_MODULE = "bneat.study.data.user_tables"
 LONGEST_FOLDER_NAME = 60
 
 
 class Job(NamedTuple):
-    """Runs of one method that share a process. Its name changes with their settings and code."""
+    """Runs of one method, and their parts, in one process. Its name follows their settings and revisions."""
 
     name: str
     runs: tuple[Run, ...]
@@ -45,7 +44,7 @@ class Study:
     code_version: str = field(default_factory=code_version)
     _datasets: dict[str, Dataset] = field(default_factory=dict, repr=False)
     _jobs: dict[str, dict[str, Job]] = field(default_factory=dict, repr=False)
-    _code_digests: dict[tuple[str, ...], str] = field(default_factory=dict, repr=False)
+    _code_digests: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def is_quick(self) -> bool:
@@ -89,6 +88,13 @@ class Study:
     def _wanted(self) -> dict[Run, tuple[str, ...]]:
         return wanted_runs(self.config)
 
+    @cached_property
+    def _families(self) -> dict[Run, list[Run]]:
+        families = defaultdict(list)
+        for run in self._wanted:
+            families[whole_of(run)].append(run)
+        return families
+
     @property
     def targets(self) -> list[str]:
         """The targets that narrowing has left with some run."""
@@ -104,15 +110,24 @@ class Study:
     def settings(self, run: Run) -> dict[str, Any]:
         return run_settings(self.config, run)
 
+    def keeps_model(self, run: Run) -> bool:
+        """Only the first seed's plain runs keep their predictor, which is most of a record."""
+        return run == Run(run.dataset, run.method, seed=0) and run.method in ("bneat", "bneat_guided")
+
     def settings_digest(self, run: Run) -> str:
         return digest([self.settings(run), self.config["split"]])
 
     def code_digest(self, run: Run) -> str:
-        encoding = [TABLE_MODULE] if run.dataset in self.config["tables"] else []
-        modules = (module_of(run.method, self.settings(run)), *PROTOCOL_MODULES, *encoding)
-        if modules not in self._code_digests:
-            self._code_digests[modules] = code_digest(*modules)
-        return self._code_digests[modules]
+        """Of the method's declared revision. A method that has none is known by its source."""
+        behaviour = revision(run.method, run.variant) or self._source_digest(run)
+        is_encoded = run.dataset in self.config["tables"]
+        return digest([behaviour, declared().get(TABLE_ENCODING, {}).get("revision") if is_encoded else None])
+
+    def _source_digest(self, run: Run) -> str:
+        module = module_of(run.method, self.settings(run))
+        if module not in self._code_digests:
+            self._code_digests[module] = code_digest(module)
+        return self._code_digests[module]
 
     def dataset_file(self, name: str) -> Path:
         # Two studies may give different tables one name, so those stay with the study.
@@ -166,20 +181,24 @@ class Study:
         return [run for run in runs if run.dataset not in prepared or self.record_name(run) not in names]
 
     def _plan_jobs(self, method: str) -> dict[str, Job]:
-        """Every run is in one job. Runs share a job only if the same targets want them, unless pooled."""
+        """Every run is in one job, with those whose training it shares.
+
+        Others join them only if the same targets want them, unless pooled.
+        """
         options = self.config["jobs"]
         pooled = options["pooled"] and not self.is_narrowed
         groups = defaultdict(list)
-        for run, targets in self._wanted.items():
-            if run.method == method:
-                groups[("pooled", ()) if pooled else (run.dataset, targets)].append(run)
+        for whole, runs in self._families.items():
+            if whole.method == method:
+                targets = frozenset(target for run in runs for target in self._wanted[run])
+                groups[("pooled", frozenset()) if pooled else (whole.dataset, targets)].append(whole)
         jobs = []
-        for (label, _), runs in groups.items():
+        for (label, _), wholes in groups.items():
             sizes = options["runs_per_job"]
-            size = len(runs) if pooled else sizes.get(method, sizes.get(label, sizes["default"]))
-            runs.sort(key=lambda run: (run.dataset, run.seed, run.label_noise, run.attribute_noise))
-            for start in range(0, len(runs), size):
-                batch = tuple(runs[start : start + size])
+            size = len(wholes) if pooled else sizes.get(method, sizes.get(label, sizes["default"]))
+            wholes.sort(key=lambda run: (run.dataset, run.seed, run.label_noise, run.attribute_noise, run))
+            for start in range(0, len(wholes), size):
+                batch = tuple(run for whole in wholes[start : start + size] for run in self._families[whole])
                 fingerprint = digest(
                     [(run, self.settings_digest(run), self.code_digest(run)) for run in batch]
                 )

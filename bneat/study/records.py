@@ -38,16 +38,16 @@ class RecordError(ValueError):
     """A run record is damaged, missing, or of a version that this code cannot read."""
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     """Python's own types for NumPy's, and null for numbers that JSON lacks."""
     if isinstance(value, np.ndarray) and np.isfinite(value).all():
         return value.tolist()
     if isinstance(value, np.ndarray | np.generic):
-        return _plain(value.tolist())
+        return plain(value.tolist())
     if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
+        return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
@@ -116,7 +116,7 @@ class RecordStore:
 
     def write(self, name: str, record: Record) -> None:
         """Whole or not at all: a file is renamed into place, and an object appears once it is complete."""
-        content = json.dumps(_plain(record), allow_nan=False, separators=(",", ":")).encode()
+        content = json.dumps(plain(record), allow_nan=False, separators=(",", ":")).encode()
         if self.is_remote:
             self._call_remote("pipe_file", name, content)
         else:

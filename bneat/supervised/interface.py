@@ -1,10 +1,24 @@
 """What a learning method is given, and what it hands back."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+
+from bneat.supervised.shared_work import Result, SharedWork
+
+
+class GivenScaling(NamedTuple):
+    """(x − centre) / scale per column, and likewise for a regressor's target."""
+
+    centre: np.ndarray
+    scale: np.ndarray
+    target_mean: float = 0.0
+    target_scale: float = 1.0
+
+    def apply(self, x: np.ndarray) -> np.ndarray:
+        return (x - self.centre) / self.scale
 
 
 @dataclass(frozen=True)
@@ -12,6 +26,7 @@ class TrainingData:
     """The rows that a method may learn from. Test rows are never here.
 
     Inputs are scaled float64. Targets are class indices, or standardised values if `n_classes` is 0.
+    A method that scales for itself gets both in their own units, with the study's scaling as `scaling`.
     """
 
     x_fit: np.ndarray
@@ -21,6 +36,10 @@ class TrainingData:
     n_classes: int
     # The fit and validation labels before label noise, given to the `clean_finetune` variant alone.
     clean_labels: tuple[np.ndarray, np.ndarray] | None = None
+    fit_weights: np.ndarray | None = None
+    validation_weights: np.ndarray | None = None
+    scaling: GivenScaling | None = None  # not applied yet
+    shared: SharedWork | None = None  # with the other runs on these rows
 
     @property
     def n_outputs(self) -> int:
@@ -28,6 +47,32 @@ class TrainingData:
 
     def all_rows(self) -> tuple[np.ndarray, np.ndarray]:
         return np.vstack([self.x_fit, self.x_validation]), np.concatenate([self.y_fit, self.y_validation])
+
+    def all_weights(self) -> np.ndarray | None:
+        if self.fit_weights is None or self.validation_weights is None:
+            return None
+        return np.concatenate([self.fit_weights, self.validation_weights])
+
+    def once(self, key: Hashable, compute: Callable[[], Result], *, is_own_cost: bool = True) -> Result:
+        """`compute()`, which the runs that share work with this one do only once under this key."""
+        return (self.shared or SharedWork()).once(key, compute, is_own_cost=is_own_cost)
+
+    def scaled(self) -> "TrainingData":
+        """These rows with `scaling` applied."""
+        if self.scaling is None:
+            return self
+        targets = [self.y_fit, self.y_validation]
+        if not self.n_classes:
+            targets = [(y - self.scaling.target_mean) / self.scaling.target_scale for y in targets]
+        x_fit, x_validation = self.scaling.apply(self.x_fit), self.scaling.apply(self.x_validation)
+        return replace(
+            self,
+            x_fit=x_fit,
+            y_fit=targets[0],
+            x_validation=x_validation,
+            y_validation=targets[1],
+            scaling=None,
+        )
 
 
 class Prediction(NamedTuple):
@@ -41,6 +86,10 @@ class Prediction(NamedTuple):
     mean: np.ndarray
     spread: np.ndarray | None = None
     is_probability: bool = True  # False for scores that only rank the classes
+    mutual_information: np.ndarray | None = None  # between the class and the sampled network, in nats
+    # A regressor that is not Gaussian gives its central 90% interval (rows, 2), and targets' log density.
+    interval: np.ndarray | None = None
+    log_density: Callable[[np.ndarray], np.ndarray] | None = None
 
 
 class Size(NamedTuple):
@@ -63,3 +112,4 @@ class Fitted:
     sample: Callable[[np.ndarray], np.ndarray] | None = None
     # Further measurements on held-out rows and their targets, made after scoring.
     examine: Callable[[np.ndarray, np.ndarray], dict[str, Any]] | None = None
+    stored: Callable[[], dict[str, Any]] | None = None  # an evolved method's predictor, as JSON

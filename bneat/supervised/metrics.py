@@ -1,7 +1,4 @@
-"""Scores of predictions. Plain NumPy spares most jobs the second that importing scikit-learn takes.
-
-This module is part of every run's code digest: a real edit here reruns the whole study.
-"""
+"""Scores of predictions. Plain NumPy spares most jobs the second that importing scikit-learn takes."""
 
 import numpy as np
 
@@ -33,11 +30,25 @@ def probability_scores(target: np.ndarray, probabilities: np.ndarray) -> dict[st
     return {"nll": float(-np.log(of_target).mean()), "ece": float(np.abs(gaps).sum() / len(target))}
 
 
-def regression_scores(target: np.ndarray, mean: np.ndarray, spread: np.ndarray | None) -> dict[str, float]:
-    """RMSE and, given a Gaussian's deviation per row, its NLL and how often its 90% interval holds."""
+def regression_scores(
+    target: np.ndarray,
+    mean: np.ndarray,
+    spread: np.ndarray | None,
+    interval: np.ndarray | None = None,
+    log_density: np.ndarray | None = None,
+) -> dict[str, float]:
+    """RMSE and, given a deviation per row, the NLL and how often the 90% interval holds.
+
+    The distribution is Gaussian, unless its interval (rows, 2) and the targets' log densities are given.
+    """
     scores = {"rmse": float(np.sqrt(np.mean((target - mean) ** 2)))}
     if spread is not None:
         z = (target - mean) / spread
-        scores["nll"] = float(np.mean(0.5 * z**2 + np.log(spread) + 0.5 * np.log(2 * np.pi)))
-        scores["coverage"] = float(np.mean(np.abs(z) <= Z_90))
+        losses = (
+            0.5 * z**2 + np.log(spread) + 0.5 * np.log(2 * np.pi) if log_density is None else -log_density
+        )
+        inside = (
+            np.abs(z) <= Z_90 if interval is None else (interval[:, 0] <= target) & (target <= interval[:, 1])
+        )
+        scores |= {"nll": float(np.mean(losses)), "coverage": float(np.mean(inside))}
     return scores

@@ -9,3 +9,30 @@ def first_of_each(classes: np.ndarray, quotas: np.ndarray) -> np.ndarray:
     for label, quota in enumerate(quotas):
         chosen[np.flatnonzero(classes == label)[:-1][: int(quota)]] = True
     return chosen
+
+
+def held_out(rows: np.ndarray, strata: np.ndarray, quotas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Divide shuffled row numbers into those that stay, and `quotas[k]` of each stratum k."""
+    chosen = first_of_each(strata[rows], quotas)
+    return rows[~chosen], rows[chosen]
+
+
+def proportional_quotas(strata: np.ndarray, count: int) -> np.ndarray:
+    """Quotas that sum to `count`, by largest remainder. Each stratum keeps a row."""
+    sizes = np.bincount(strata)
+    quotas, remainders = np.divmod(sizes * count, len(strata))
+    remainders[quotas + 1 >= sizes] = -1
+    quotas[np.argsort(-remainders, kind="stable")[: count - quotas.sum()]] += 1
+    return quotas
+
+
+def stratified_folds(
+    y: np.ndarray, n_classes: int, count: int, rng: np.random.Generator
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """(kept, held-out) rows: `count` folds, or a single fifth. A class's only row is always kept."""
+    order = rng.permutation(len(y))
+    if n_classes:
+        order = order[np.argsort(y[order], kind="stable")]
+        order = order[np.bincount(y)[y[order]] > 1]
+    folds = [order[start :: count if count > 1 else 5] for start in range(count)]
+    return [(np.setdiff1d(np.arange(len(y)), held), held) for held in folds if len(held)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+from scipy.special import entr
 
 from bneat.supervised.interface import Prediction
 
@@ -11,13 +12,23 @@ STUDY_SAMPLES = 1000  # per test row, for every Bayesian method of the study
 Chunks = Iterable[np.ndarray]
 
 
+def entropies(samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Per row, the entropy of the mean probabilities, and the mean entropy of the samples."""
+    total = entr(samples.mean(axis=2)).sum(axis=1)
+    expected = entr(samples).mean(axis=2).sum(axis=1)
+    return total, np.minimum(expected, total)  # they differ by rounding alone when samples agree
+
+
 def class_prediction(chunks: Chunks) -> Prediction:
-    """Mean probabilities, and the spread of the predicted class's, as Experiment IV asks."""
-    means, spreads = [], []
+    """Mean probabilities, the spread of the predicted class's, and the mutual information."""
+    means, spreads, information = [], [], []
     for samples in chunks:
         means.append(samples.mean(axis=2))
         spreads.append(samples[np.arange(len(samples)), means[-1].argmax(axis=1)].std(axis=1))
-    return Prediction(np.concatenate(means), np.concatenate(spreads) if samples.shape[2] > 1 else None)
+        information.append(np.subtract(*entropies(samples)))
+    if samples.shape[2] == 1:
+        return Prediction(np.concatenate(means))
+    return Prediction(np.concatenate(means), np.concatenate(spreads), True, np.concatenate(information))
 
 
 def output_moments(chunks: Chunks) -> tuple[np.ndarray, np.ndarray]:
@@ -27,9 +38,9 @@ def output_moments(chunks: Chunks) -> tuple[np.ndarray, np.ndarray]:
     return mean, variance
 
 
-def residual_variance(chunks: Chunks, y: np.ndarray) -> float:
+def residual_variance(chunks: Chunks, y: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The noise of a regressor that does not learn it, from rows that it was not fitted to."""
-    return float(np.mean((output_moments(chunks)[0] - y) ** 2))
+    return float(np.average((output_moments(chunks)[0] - y) ** 2, weights=weights))
 
 
 def regression_prediction(chunks: Chunks, noise_variance: float) -> Prediction:

@@ -5,10 +5,10 @@ from collections import Counter
 import pytest
 
 from bneat.study.config import QUICK_CONFIG, ConfigError, load_config
-from bneat.study.digests import code_digest, imported_by
-from bneat.study.grid import TARGETS, Run
+from bneat.study.digests import code_digest
+from bneat.study.grid import TARGETS, Run, whole_of
 from bneat.study.methods import METHODS
-from bneat.study.plan import PROTOCOL_MODULES, Study
+from bneat.study.plan import Study
 from bneat.study.running.forecast import Step, wall_seconds
 
 
@@ -72,16 +72,18 @@ def test_the_quick_study_has_every_target_method_and_variant(full):
 
 
 @pytest.mark.parametrize("target", TARGETS)
-def test_a_targets_jobs_make_each_of_its_runs_once_and_no_other(full, target):
+def test_a_targets_jobs_make_each_of_its_runs_once_and_no_other_fit(full, target):
     manifests = set(full.manifests(target))
     made = [run for name, job in full.jobs.items() if full.manifest(name) in manifests for run in job.runs]
-    assert Counter(made) == Counter(full.runs(target))
+    assert max(Counter(made).values()) == 1
+    assert set(made) >= set(full.runs(target))
+    assert set(map(whole_of, made)) == set(map(whole_of, full.runs(target)))
 
 
 def test_narrowing_shares_jobs_and_records_but_not_results(full):
     narrowed = Study(load_config(datasets=["iris"], methods=["mlp", "bneat"]))
     assert {run[:2] for run in narrowed.runs()} == {("iris", "mlp"), ("iris", "bneat")}
-    assert set(narrowed.manifests()) < set(full.manifests())
+    assert set(Study(load_config(datasets=["iris"])).manifests()) < set(full.manifests())
     assert narrowed.store.location == full.store.location
     assert narrowed.results != full.results
 
@@ -140,16 +142,6 @@ def test_only_real_edits_to_imported_code_change_its_digest(tmp_path, file, sour
             (tmp_path / root / "bneat" / name).write_text(text)
     before, after = (code_digest("bneat.method", root=tmp_path / root) for root in ("before", "after"))
     assert (before != after) == counts
-
-
-@pytest.mark.parametrize("module", sorted({method.path for method in METHODS.values()}))
-def test_no_run_on_built_in_data_depends_on_bookkeeping_or_table_reading(module):
-    found = imported_by(module, *PROTOCOL_MODULES)
-    of_study = {
-        name.split(".")[-1] for name in found if name.startswith("bneat.study") and ".methods" not in name
-    }
-    assert of_study == {"splits", "scoring"}
-    assert not any(name.startswith(("bneat.tables", "bneat.model.encoding")) for name in found)
 
 
 def test_planning_imports_no_heavy_library():

@@ -115,13 +115,6 @@ def test_a_failed_write_ends_the_job_and_leaves_nothing_partial(tmp_path, guess,
     assert len([path for path in Path(study.store.location).rglob("*") if path.is_file()]) == 1
 
 
-def test_variants_with_equal_settings_share_one_fit(tmp_path, guess):
-    study, runs = quick_study(tmp_path), (Run("iris", "mlp", "all_four"), Run("iris", "mlp", "last_epoch"))
-    run_job(study, Job("mlp/test", runs))
-    first, second = map(study.record, runs)
-    assert (guess.fits, second["copy_of"]) == (1, first["execution_id"])
-
-
 def test_a_saved_study_finds_its_records_from_anywhere(tmp_path, guess, monkeypatch):
     monkeypatch.chdir(tmp_path)
     study = quick_study(Path(), datasets=["iris"], methods=["linear"])

@@ -22,6 +22,7 @@ from bneat.study.digests import code_digest, imported_by
 from bneat.study.methods import METHODS
 from bneat.study.running.notify import notify
 from bneat.study.plan import Study
+from bneat.study.revisions import TABLE_ENCODING, declared
 from bneat.study.data.sources import SOURCES
 
 try:

@@ -29,7 +29,7 @@ rule prepare:
         dataset="|".join(DATASETS),
     localrule: True
     params:
-        code=code_digest("bneat.study.data.datasets"),
+        revision=lambda wildcards: DATASETS[wildcards.dataset].revision,
     shell:
         "{PYTHON:q} -m bneat.study.data.datasets {wildcards.dataset} data/raw {output:q} 2>&1 | tee {log:q}"
 
@@ -44,6 +44,6 @@ rule prepare_table:
     localrule: True
     params:
         entry=lambda wildcards: json.dumps(table_entry(wildcards), sort_keys=True),
-        code=lambda wildcards: code_digest("bneat.study.data.user_tables"),
+        revision=declared()[TABLE_ENCODING]["revision"],
     shell:
         "{PYTHON:q} -m bneat.study.data.user_tables {params.entry:q} {output:q} 2>&1 | tee {log:q}"

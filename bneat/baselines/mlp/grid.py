@@ -1,5 +1,6 @@
 """The thesis's MLP and Bayesian MLP: a grid of tanh networks, of which the validation rows choose one."""
 
+import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -118,7 +119,8 @@ def search(data: TrainingData, grid: Grid, rng: np.random.Generator) -> list[Can
 
 
 def fit_mlp(data: TrainingData, grid: Grid, rng: np.random.Generator) -> Fitted:
-    candidates = search(data, grid, rng)
+    candidates, rng = data.once("grid search", lambda: (search(data, grid, rng), rng))
+    rng = copy.deepcopy(rng)  # a run that shares the search must find the stream as the search left it
     chosen = candidates[0]
     checkpoint = chosen.trained.last if grid.last_epoch else chosen.trained.best
     model = DenseModel(checkpoint.weights, rng, grid.shared_noise)

@@ -1,8 +1,8 @@
 """The generation loop's operators for `guided`."""
 
 import math
-from dataclasses import dataclass, field
-from typing import ClassVar
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -26,10 +26,13 @@ from bneat.evolution.guided.pruning import (
 from bneat.evolution.guided.start import INITIAL_SIGMA, activations_for, layered_founder, widest_layer
 from bneat.evolution.guided.tuning import Tuning, tune_regularisation
 from bneat.evolution.loop import State
+from bneat.evolution.preset import Outcome, ScaledData
 from bneat.genome.genes import Genome
-from bneat.network.objective import Objective
+from bneat.model.scaling import Scaling
+from bneat.network.objective import GAUSSIAN, NOISY_LABELS, Objective
 from bneat.settings.guided import GuidedSettings
 from bneat.supervised.interface import TrainingData
+from bneat.support.streams import Purpose, stream
 from bneat.support.workers import Workers
 
 _DEFAULT_CAP, _DEFAULT_CAP_PER_OUTPUT = 2000, 20
@@ -69,15 +72,19 @@ class GuidedOperators:
     _founded: list[Scored] = field(default_factory=list)  # in case the first generation is cut short
     search_share: ClassVar[float] = 0.92  # of a time limit; the rest is for `finish`
 
+    @staticmethod
+    def scalings(x: np.ndarray, y: np.ndarray, settings: GuidedSettings) -> tuple[Scaling, Scaling]:
+        return Scaling.robust(x, settings.uses("transform")), Scaling.standard(y[:, None].astype(float))
+
+    @staticmethod
+    def validation_share(settings: GuidedSettings) -> float:
+        return settings.validation_share
+
     @classmethod
-    def of(
-        cls,
-        data: TrainingData,
-        all_rows: tuple[np.ndarray, np.ndarray],
-        settings: GuidedSettings,
-        rng: np.random.Generator,
-        workers: Workers,
-    ) -> "GuidedOperators":
+    def for_rows(
+        cls, data: TrainingData, settings: GuidedSettings, rng: np.random.Generator, workers: Workers
+    ) -> Self:
+        all_rows = data.all_rows()
         cap = settings.max_elements or max(_DEFAULT_CAP, _DEFAULT_CAP_PER_OUTPUT * data.n_outputs)
         if cap < data.n_outputs:
             raise ValueError(f"max_elements is {cap}, but the outputs alone are {data.n_outputs} elements")
@@ -132,18 +139,18 @@ class GuidedOperators:
         """A child has one parent, the fitter of its couple."""
         parents = sorted({fitter for fitter, _ in couples})
 
-        def probe(parent: int, stream: np.random.Generator) -> Probe:
-            return Probe.of(state.population[parent], self.search, activations_for(self.settings), stream)
+        def probe(parent: int, rng: np.random.Generator) -> Probe:
+            return Probe.of(state.population[parent], self.search, activations_for(self.settings), rng)
 
-        def child(index: int, stream: np.random.Generator) -> Genome:
+        def child(index: int, rng: np.random.Generator) -> Genome:
             probe, first_key = probes[couples[index][0]], state.next_key + index * MOST_NEW_UNITS
-            genome = grown(probe, first_key, self.settings.uses("gradient_growth"), stream)
-            if stream.random() < _DROP_CHANCE and len(probe.genome.nodes) > self.n_outputs:
-                weakest = _weakest_unit(probe.genome, stream)
+            genome = grown(probe, first_key, self.settings.uses("gradient_growth"), rng)
+            if rng.random() < _DROP_CHANCE and len(probe.genome.nodes) > self.n_outputs:
+                weakest = _weakest_unit(probe.genome, rng)
                 genome = genome.keeping(*connected(genome, genome.links[:, 0] != weakest))
             if self.settings.uses("inheritance"):
                 return genome
-            mu = stream.normal(0, 0.3, len(genome.mu))
+            mu = rng.normal(0, 0.3, len(genome.mu))
             return genome._replace(
                 mu=mu, sigma=np.full(len(mu), INITIAL_SIGMA), noise=self.search.initial_noise
             )
@@ -209,7 +216,7 @@ class GuidedOperators:
         self, front: list[dict[str, float]], champion: Genome, seed: int, workers: Workers
     ) -> list[dict[str, float]]:
         """Add the champion at half its size, a quarter and so on: a population stays near one size."""
-        rng = np.random.default_rng([seed, 0, 4])
+        rng = stream(seed, Purpose.SMALLER_NETWORKS)
         for _ in range(_HALVINGS):
             half = PruningSchedule(max(champion.n_elements() // 2, self.n_outputs), 2 * self.n_steps)
             champion = train_and_prune(champion, self.search, half, rng, workers)
@@ -220,7 +227,7 @@ class GuidedOperators:
 
     def finish(self, champions: list[Genome], seed: int, workers: Workers) -> list[Genome]:
         """The fittest champion, calibrated, and trained on all rows unless fine-tuning is off."""
-        genome, rng = champions[0], np.random.default_rng([seed, 0, 2])
+        genome, rng = champions[0], stream(seed, Purpose.FINAL_TRAINING)
         sharpness = self.pilot.sharpness
         if self.n_outputs == 1 and self.settings.uses("calibration"):
             # An evolved regressor fits its rows more closely than a pilot, so its intervals only widen.
@@ -234,6 +241,31 @@ class GuidedOperators:
             tuned = self.final.train(genome, annealed(0.01, _FINAL_STEPS * self.n_steps), rng, workers)
             genome = genome if workers.should_stop() else tuned  # cut short, its rate never fell
         return [sharpened(genome, sharpness)]
+
+    def outcome(
+        self,
+        finished: list[Genome],
+        state: State | None,
+        data: ScaledData,
+        seed: int,
+        n_samples: int,
+        workers: Workers,
+    ) -> Outcome:
+        genome, front = finished[0], []
+        predictor = data.predictor(genome, seed, n_samples)
+        if self.objective.likelihood == NOISY_LABELS:
+            predictor = replace(predictor, random_label_share=1 / (1 + math.exp(-genome.noise)))
+        if self.objective.likelihood == GAUSSIAN:
+            predictor = replace(
+                predictor, noise_variance=math.exp(2 * genome.noise), drift=1 / genome.n_inputs
+            )
+        try:
+            if state:
+                front = state.front
+                front = self.with_smaller(front, state.champions()[0], seed, workers)
+        except KeyboardInterrupt:
+            workers.interrupted = True
+        return Outcome(predictor, front)
 
 
 def _is_founder(genome: Genome) -> bool:

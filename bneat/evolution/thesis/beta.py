@@ -31,5 +31,6 @@ def five_percent_beta(data: TrainingData, should_stop: Callable[[], bool] = lamb
         if should_stop():
             break
     losses = -np.log((outputs * targets).sum(axis=1)) if data.n_classes else (outputs - targets) ** 2
+    row_weights = None if data.fit_weights is None else data.fit_weights[::stride]
     kl = np.sum((weights**2 + _INITIAL_SIGMA**2 - 1) / 2 - np.log(_INITIAL_SIGMA))
-    return float(KL_SHARE / (1 - KL_SHARE) * losses.mean() / kl)
+    return float(KL_SHARE / (1 - KL_SHARE) * np.average(losses.ravel(), weights=row_weights) / kl)

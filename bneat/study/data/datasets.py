@@ -131,6 +131,7 @@ class Recipe(NamedTuple):
     build: Callable[..., Dataset]  # from the data set's name and the contents of its files
     files: tuple[str, ...] = ()
     is_regression: bool = False
+    revision: int = 1  # a higher one prepares the data set again; a test holds its arrays to their digest
 
 
 DATASETS = {

@@ -1,7 +1,4 @@
-"""Which rows a run learns from and is scored on, and the noise and scaling that they get.
-
-This module is part of every run's code digest: a real edit here reruns the whole study.
-"""
+"""Which rows a run learns from and is scored on, and the noise and scaling that they get."""
 
 import zlib
 from dataclasses import dataclass
@@ -9,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bneat.supervised.interface import TrainingData
-from bneat.supervised.stratification import first_of_each
+from bneat.supervised.interface import GivenScaling, TrainingData
+from bneat.supervised.stratification import held_out, proportional_quotas
 
 if TYPE_CHECKING:
     from bneat.study.data.arrays import Dataset
@@ -57,17 +54,8 @@ def method_rng(dataset: str, seed: int) -> np.random.Generator:
 
 
 def _set_aside(rows: np.ndarray, strata: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Divide shuffled rows into the rest and `count` of them, with every stratum in proportion.
-
-    Each stratum keeps a row in the rest, so that a method meets every class.
-    """
-    labels = strata[rows]
-    sizes = np.bincount(labels)
-    quotas, remainders = np.divmod(sizes * count, len(rows))
-    remainders[quotas + 1 >= sizes] = -1
-    quotas[np.argsort(-remainders, kind="stable")[: count - quotas.sum()]] += 1
-    chosen = first_of_each(labels, quotas)
-    return rows[~chosen], rows[chosen]
+    """Divide shuffled rows into the rest and `count` of them, with every stratum in proportion."""
+    return held_out(rows, strata, proportional_quotas(strata[rows], count))
 
 
 def _share(rows: np.ndarray, fraction: float) -> int:
@@ -134,24 +122,24 @@ def make_split(
     label_noise: float = 0.0,
     attribute_noise: float = 0.0,
     reveal_clean_labels: bool = False,
+    scaled: bool = True,
 ) -> Split:
-    """Noise goes on the fit and validation rows alone, and all scaling is learnt from them."""
+    """Noise goes on the fit and validation rows alone, and all scaling is learnt from them.
+
+    Unless `scaled`, all rows stay in their own units, and the training data carries the scaling.
+    """
     x = _filled(dataset.x, rows.training)
     x_train, clean = x[rows.training], dataset.y[rows.training]
     if attribute_noise:
         normals = protocol.rng(seed, ATTRIBUTE_STREAM).standard_normal(x_train.shape)
         x_train = x_train + attribute_noise * x_train.std(axis=0) * normals
-    centre, scale = _centre_and_scale(x_train, dataset.scaling)
-    x_train = (x_train - centre) / scale
-
-    target_mean, target_scale = 0.0, 1.0
+    scaling, y_train = GivenScaling(*_centre_and_scale(x_train, dataset.scaling)), clean
     if dataset.n_classes:
         y_train = _flipped(clean, dataset.n_classes, label_noise, protocol.rng(seed, LABEL_STREAM))
     elif label_noise:
         raise ValueError(f"label noise needs classes, and {dataset.name} is a regression data set")
     else:
-        target_mean, target_scale = float(clean.mean()), float(clean.std()) or 1.0
-        y_train = (clean - target_mean) / target_scale
+        scaling = scaling._replace(target_mean=float(clean.mean()), target_scale=float(clean.std()) or 1.0)
 
     n_fit = len(rows.fit)
     training = TrainingData(
@@ -161,7 +149,13 @@ def make_split(
         y_train[n_fit:],
         dataset.n_classes,
         (clean[:n_fit], clean[n_fit:]) if reveal_clean_labels else None,
+        scaling=scaling,
     )
-    unseen = None if dataset.unseen is None else (dataset.unseen[: len(rows.test)] - centre) / scale
-    x_test = (x[rows.test] - centre) / scale
-    return Split(training, x_test, dataset.y[rows.test], unseen, target_mean, target_scale)
+    x_test, y_test = x[rows.test], dataset.y[rows.test]
+    unseen = None if dataset.unseen is None else dataset.unseen[: len(rows.test)]
+    if not scaled:
+        return Split(training, x_test, y_test, unseen, 0.0, 1.0)
+    unseen = None if unseen is None else scaling.apply(unseen)
+    return Split(
+        training.scaled(), scaling.apply(x_test), y_test, unseen, scaling.target_mean, scaling.target_scale
+    )

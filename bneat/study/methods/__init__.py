@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 class Method(NamedTuple):
     module: str
     section: str | None = None  # of the config; it holds the method's settings
+    unscaled: bool = False  # whether it takes rows in their own units, as a user's fit does
 
     @property
     def path(self) -> str:
@@ -22,13 +23,13 @@ class Method(NamedTuple):
 METHODS = {
     "mlp": Method("mlp", "mlp"),
     "bmlp": Method("mlp", "mlp"),
-    "neat": Method("neat", "neat"),
-    "bneat": Method("neat", "neat"),
-    "bneat_no_finetune": Method("neat", "neat"),
-    "bneat_no_evolution": Method("neat", "neat"),
+    "neat": Method("neat", "neat", unscaled=True),
+    "bneat": Method("neat", "neat", unscaled=True),
+    "bneat_no_finetune": Method("neat", "neat", unscaled=True),
+    "bneat_no_evolution": Method("neat", "neat", unscaled=True),
     "ga": Method("ga", "ga"),
-    "bneat_guided": Method("guided", "guided"),
-    "dense_pruned": Method("guided", "guided"),
+    "bneat_guided": Method("guided", "guided", unscaled=True),
+    "dense_pruned": Method("guided", "guided", unscaled=True),
     "linear": Method("peers", "peers"),
     "boosting": Method("peers", "peers"),
     "forest": Method("peers", "peers"),
@@ -36,7 +37,7 @@ METHODS = {
 
 
 def module_of(name: str, settings: dict[str, Any]) -> str:
-    """Appendix C's procedures have a module of their own, so that edits to them rerun nothing else."""
+    """Appendix C's procedures have a module of their own."""
     return f"{__name__}.appendix" if "procedure" in settings else METHODS[name].path
 
 

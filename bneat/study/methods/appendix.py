@@ -10,7 +10,7 @@ from bneat.evolution.loop import State
 from bneat.evolution.thesis.operators import ThesisOperators
 from bneat.genome.genes import MIN_SIGMA, Genome, layered_genome
 from bneat.network.cpu.descent import FINE_TUNING_RATE, Adam, Descent
-from bneat.study.methods.neat import operators_for, search
+from bneat.study.methods import neat
 from bneat.supervised.interface import Fitted, TrainingData
 from bneat.support.workers import Workers
 
@@ -35,30 +35,31 @@ def _pruning(data: TrainingData, settings: dict[str, Any], rng: np.random.Genera
     """C.1: every genome starts as the trained MLP."""
     from bneat.baselines.mlp.grid import best_mlp_weights  # torch is slow to import, and only C.1 needs it
 
-    operators = operators_for(data, settings | _PRUNING)
-    chosen = operators.settings
+    chosen = neat.algorithm_settings(settings)
     layers = best_mlp_weights(
-        data, rng, epochs=chosen.epochs_fine_tuning, patience=chosen.patience_fine_tuning
+        data.scaled(), rng, epochs=chosen.epochs_fine_tuning, patience=chosen.patience_fine_tuning
     )
     trained = layered_genome(layers, 0.0 if chosen.fix_std else max(chosen.std_init_mean, MIN_SIGMA))
-    fitted = search(data, _FromTrained(**vars(operators), trained=trained), rng)
+    fitted = neat.bneat(
+        data, settings | _PRUNING, rng, lambda usual: _FromTrained(**vars(usual), trained=trained)
+    )
     return dataclasses.replace(fitted, details=fitted.details | {"start_elements": trained.n_elements()})
 
 
 def _frozen_topology(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
     """C.2: a third as many generations again, on values alone, in place of gradient descent."""
-    usual = operators_for(data, settings).settings
+    usual = neat.algorithm_settings(settings)
     frozen = {
         "generation_fix_architecture": min(usual.n_generations, usual.generation_fix_architecture),
         "n_generations": math.ceil(usual.n_generations * 4 / 3),
         "is_fine_tuning": False,
     }
-    return search(data, operators_for(data, settings | frozen), rng)
+    return neat.bneat(data, settings | frozen, rng)
 
 
 def _backprop_mutation(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
     """C.3: each child trains for a few epochs after its usual mutation."""
-    return search(data, _BackpropMutation(**vars(operators_for(data, settings))), rng)
+    return neat.bneat(data, settings, rng, lambda usual: _BackpropMutation(**vars(usual)))
 
 
 _PROCEDURES = {

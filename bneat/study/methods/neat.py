@@ -1,32 +1,33 @@
-"""Bayesian-NEAT as the thesis has it, with its controls and its variants."""
+"""Bayesian-NEAT as the thesis has it, with its controls."""
 
-import dataclasses
+import copy
+from collections.abc import Callable
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
-from bneat.evolution.loop import State, evolve
+from bneat.evolution.loop import State
 from bneat.evolution.thesis.operators import ThesisOperators
-from bneat.genome.genes import Genome
-from bneat.network.cpu import kernel
-from bneat.network.cpu.sampling import noise_table, sample_in_chunks
-from bneat.network.objective import SQUASHED, Rows
+from bneat.fitting.fit import Fit
 from bneat.settings.thesis import Settings
-from bneat.supervised.interface import Fitted, Prediction, TrainingData
-from bneat.supervised.summaries import (
-    STUDY_SAMPLES,
-    Chunks,
-    class_prediction,
-    regression_prediction,
-    residual_variance,
-)
+from bneat.study.methods.discrepancies import for_fine_tuning, for_search, speciation_for
+from bneat.study.methods.evolved import as_fitted, fit_on, thesis_protocol
+from bneat.supervised.interface import Fitted, TrainingData
 from bneat.support.workers import Workers
 
-_SWITCHES = ("last_epoch", "clean_finetune", "squashed", "shared_noise", "untempered", "procedure")
+Adapter = Callable[[ThesisOperators], ThesisOperators]
 
 
-def bneat(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
-    return search(data, operators_for(data, settings), rng, settings.get("clean_finetune", False))
+def bneat(
+    data: TrainingData,
+    settings: dict[str, Any],
+    rng: np.random.Generator,
+    adapt: Adapter = lambda operators: operators,
+) -> Fitted:
+    """`adapt` gets the operators and returns those to use."""
+    state = data.once("search", lambda: search(data, settings, rng, adapt))
+    return summarised(finish(data, settings, rng, state, adapt))
 
 
 def neat(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
@@ -41,66 +42,59 @@ def bneat_no_evolution(data: TrainingData, settings: dict[str, Any], rng: np.ran
     return bneat(data, {**settings, "n_generations": 1}, rng)
 
 
-def operators_for(data: TrainingData, settings: dict[str, Any]) -> ThesisOperators:
-    algorithm = {name: value for name, value in settings.items() if name not in _SWITCHES}
-    if settings.get("untempered"):
-        algorithm["beta"] = 1 / len(data.y_fit)
-    operators = ThesisOperators.of(data, Settings(**algorithm))
-    objective = operators.objective._replace(shared_noise=bool(settings.get("shared_noise")))
-    if settings.get("squashed") and data.n_classes:
-        objective = objective._replace(likelihood=SQUASHED)
-    return dataclasses.replace(operators, objective=objective)
+def algorithm_settings(settings: dict[str, Any]) -> Settings:
+    """A run's settings without the switches of its variant."""
+    return Settings(**{each.name: settings[each.name] for each in fields(Settings) if each.name in settings})
 
 
 def search(
-    data: TrainingData, operators: ThesisOperators, rng: np.random.Generator, clean_finetune: bool = False
-) -> Fitted:
-    seed, settings = int(rng.integers(2**62)), operators.settings
-    with Workers(settings.n_threads) as workers:
-        state = evolve(operators, seed, workers)
-        if clean_finetune and data.clean_labels:
-            fit, validation = map(Rows.of, (data.x_fit, data.x_validation), data.clean_labels)
-            operators = dataclasses.replace(operators, fit=fit, validation=validation)
-        champions = operators.finish(state.champions(), seed, workers)
-    return _fitted(data, operators, state, champions, seed, rng)
-
-
-def _fitted(
     data: TrainingData,
-    operators: ThesisOperators,
-    state: State,
-    champions: list[Genome],
-    seed: int,
+    settings: dict[str, Any],
     rng: np.random.Generator,
-) -> Fitted:
-    genome, objective = champions[0], operators.objective
-    live = genome.pruned()
-    table = noise_table(live, STUDY_SAMPLES, rng)
-
-    def chunks(x: np.ndarray) -> Chunks:
-        return sample_in_chunks(live, x, table, data.n_classes > 0, objective.shared_noise)
-
-    def sample(x: np.ndarray) -> np.ndarray:
-        return np.concatenate(list(chunks(x)))
-
-    def predict(x: np.ndarray) -> Prediction:
-        if data.n_classes:
-            return class_prediction(chunks(x))
-        return regression_prediction(
-            chunks(x), residual_variance(chunks(data.x_validation), data.y_validation)
-        )
-
-    loss = kernel.loss(genome, operators.validation, objective, seed)
-    details = {"beta": objective.beta}
-    if genome.is_bayesian:
-        data_term = kernel.loss(genome, operators.validation, objective._replace(beta=0.0), seed)
-        details |= {"kl_share": 1 - data_term / loss, "median_sigma": float(np.median(live.sigma))}
-    return Fitted(
-        predict,
-        genome.size(),
-        loss,
-        state.history,
-        [each.pruned().to_json() for each in champions],
-        details,
-        sample if data.n_classes and genome.is_bayesian else None,
+    adapt: Adapter = lambda operators: operators,
+    resume: State | None = None,
+) -> State:
+    """The last generation, which several runs may finish in their own ways. `rng` stays as it is."""
+    fit = fit_on(
+        data,
+        replace(algorithm_settings(settings), is_fine_tuning=False),
+        copy.deepcopy(rng),
+        adapt=lambda operators: adapt(for_search(operators, settings, data)),
+        speciation=speciation_for(settings),
+        resume=resume,
+        **thesis_protocol(data),
     )
+    assert fit.state is not None
+    return fit.state
+
+
+def finish(
+    data: TrainingData,
+    settings: dict[str, Any],
+    rng: np.random.Generator,
+    state: State,
+    adapt: Adapter = lambda operators: operators,
+) -> Fit:
+    return fit_on(
+        data,
+        replace(algorithm_settings(settings), n_generations=state.generation),
+        copy.deepcopy(rng),
+        adapt=lambda operators: adapt(for_fine_tuning(operators, settings, data)),
+        resume=state,
+        **thesis_protocol(data),
+    )
+
+
+def summarised(fit: Fit) -> Fitted:
+    operators, genome = fit.operators, fit.genomes[0]
+
+    def validation_loss(beta: float) -> float:
+        objective = operators.objective._replace(beta=beta)
+        return operators.backend.losses([genome], operators.validation, objective, fit.seed, Workers())[0]
+
+    details = {"beta": operators.objective.beta}
+    loss = validation_loss(details["beta"])
+    if genome.is_bayesian:
+        details["kl_share"] = 1 - validation_loss(0.0) / loss
+        details["median_sigma"] = float(np.median(genome.pruned().sigma))
+    return as_fitted(fit, details, loss)

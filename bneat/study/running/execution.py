@@ -3,20 +3,24 @@
 import copy
 import time
 import uuid
+from dataclasses import replace
 
 import numpy as np
 
 from bneat.study.data.splits import Protocol, choose_rows, make_split, method_rng
 from bneat.study.grid import Run
-from bneat.study.methods import load_method
+from bneat.study.methods import METHODS, load_method
 from bneat.study.plan import Study
 from bneat.study.records import FORMAT_VERSION, METRICS, Record
 from bneat.study.running.logs import log, timed
 from bneat.study.running.provenance import environment, now, peak_memory_mb
 from bneat.study.running.scoring import score
+from bneat.supervised.shared_work import SharedWork
 
 
-def execute(study: Study, run: Run) -> Record:
+def execute(study: Study, run: Run, shared: SharedWork | None = None) -> Record:
+    """`shared` holds what earlier runs with the same `whole_of` have done."""
+    shared = shared or SharedWork()
     started, execution_id = now(), str(uuid.uuid4())
     settings, protocol = study.settings(run), Protocol(**study.config["split"])
     log.info("run %s, execution %s, correlation %s", run, execution_id, study.correlation_id)
@@ -32,12 +36,25 @@ def execute(study: Study, run: Run) -> Record:
 
             dataset = encoded(dataset, rows.training)
         reveal = settings.get("clean_finetune", False)
-        split = make_split(dataset, rows, run.seed, protocol, run.label_noise, run.attribute_noise, reveal)
+        split = make_split(
+            dataset,
+            rows,
+            run.seed,
+            protocol,
+            run.label_noise,
+            run.attribute_noise,
+            reveal,
+            scaled=not METHODS[run.method].unscaled,
+        )
 
     with timed("fitting"):
-        cpu_start, wall_start = time.process_time(), time.perf_counter()
-        fitted = fit(split.training, copy.deepcopy(settings), method_rng(run.dataset, run.seed))
-        seconds, wall_seconds = time.process_time() - cpu_start, time.perf_counter() - wall_start
+        clocks = (shared.clock, time.process_time, time.perf_counter)
+        starts = [clock() for clock in clocks]
+        training = replace(split.training, shared=shared)
+        fitted = fit(training, copy.deepcopy(settings), method_rng(run.dataset, run.seed))
+        seconds, spent_seconds, wall_seconds = (
+            clock() - start for clock, start in zip(clocks, starts, strict=True)
+        )
     for step in fitted.history:
         log.debug("%s", step)
 
@@ -63,6 +80,7 @@ def execute(study: Study, run: Run) -> Record:
         "started": started,
         "finished": now(),
         "seconds": seconds,
+        "spent_seconds": spent_seconds,
         "wall_seconds": wall_seconds,
         "peak_memory_mb": peak_memory_mb(),
         "data": {
@@ -77,6 +95,7 @@ def execute(study: Study, run: Run) -> Record:
             "class_names": dataset.class_names,
         },
         "metrics": metrics,
+        "predictor": fitted.stored() if fitted.stored and study.keeps_model(run) else None,
         "details": fitted.details,
         "history": fitted.history,
         "genomes": fitted.genomes,

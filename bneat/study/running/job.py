@@ -5,14 +5,14 @@ import json
 import logging
 import sys
 import time
-import uuid
 
-from bneat.study.grid import Run
+from bneat.study.grid import Run, whole_of
 from bneat.study.plan import Job, Study
-from bneat.study.records import Record, RecordError
+from bneat.study.records import RecordError
 from bneat.study.running.execution import execute
-from bneat.study.running.logs import log, run_log, timed
+from bneat.study.running.logs import run_log, timed
 from bneat.study.running.provenance import peak_memory_mb
+from bneat.supervised.shared_work import SharedWork
 from bneat.support.files import write_atomically
 
 
@@ -27,22 +27,18 @@ def _is_finished(study: Study, run: Run) -> bool:
 def run_job(study: Study, job: Job) -> list[str]:
     """Returns a message for each run that failed; the others are kept. A failure to write ends the job."""
     failures, fit_seconds, n_fitted = [], 0.0, 0
-    # Two variants can come to the same settings, as `all_four` and `last_epoch` do for the MLP.
-    twins: dict[tuple[Run, str], Record] = {}
+    whole, shared = None, SharedWork()
     for run in job.runs:
         if _is_finished(study, run):
             continue
-        name, work = study.record_name(run), (run._replace(variant=""), study.settings_digest(run))
+        if whole_of(run) != whole:
+            whole, shared = whole_of(run), SharedWork()
+        name = study.record_name(run)
         log_file = (study.folder / "logs" / "runs" / name).with_suffix(".log")
         try:
             with run_log(log_file, study.config["log_level"]):
-                if twin := twins.get(work):
-                    log.info("run %s is the same work as execution %s", run, twin["execution_id"])
-                    own = {"variant": run.variant, "execution_id": str(uuid.uuid4())}
-                    record = twin | own | {"copy_of": twin["execution_id"]}
-                else:
-                    record = twins[work] = execute(study, run)
-                    fit_seconds, n_fitted = fit_seconds + record["seconds"], n_fitted + 1
+                record = execute(study, run, shared)
+                fit_seconds, n_fitted = fit_seconds + record["spent_seconds"], n_fitted + 1
                 with timed("writing the record"):
                     study.store.write(name, record)
         except OSError:

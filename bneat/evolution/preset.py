@@ -1,0 +1,76 @@
+"""A preset: everything that the one fit leaves open, from scaling to the predictor."""
+
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
+
+import numpy as np
+
+from bneat.evolution.loop import Operators, State
+from bneat.genome.genes import Genome
+from bneat.model.predictor import Predictor
+from bneat.model.scaling import Scaling
+from bneat.model.support import Support
+from bneat.network.cpu.sampling import noise_table
+from bneat.supervised.interface import TrainingData
+from bneat.support.streams import Purpose, stream
+from bneat.support.workers import Workers
+
+
+class ScaledData(NamedTuple):
+    """The rows as the search sees them, and what a predictor needs to take unscaled ones."""
+
+    rows: TrainingData
+    inputs: Scaling
+    target: Scaling
+    support: Support
+
+    def predictor(self, genome: Genome, seed: int, n_samples: int) -> Predictor:
+        """The genome on unscaled rows, without any noise of the target's own."""
+        genome = genome.pruned()
+        table = noise_table(genome, n_samples, stream(seed, Purpose.PREDICTION))
+        unit, centre, _, _, scale = (float(each[0]) for each in self.target)
+        in_units: dict[str, Any] = (
+            {} if self.rows.n_classes else {"target_mean": unit * centre, "target_scale": unit * scale}
+        )
+        return Predictor(genome, self.rows.n_classes, self.inputs, self.support, table, **in_units)
+
+
+class Outcome(NamedTuple):
+    predictor: Predictor
+    front: list[dict[str, float]]  # the best validation NLL seen at each size, if the preset keeps it
+
+
+class Preset(Operators, Protocol):
+    """The loop's operators, and the steps before and after it, in the order that a fit calls them.
+
+    `settings` is of the preset's own class.
+    """
+
+    search_share: ClassVar[float]  # of a time limit; the rest is for `finish`
+
+    @staticmethod
+    def scalings(x: np.ndarray, y: np.ndarray, settings: Any) -> tuple[Scaling, Scaling]:
+        """For the inputs and for the target. A classifier's second one goes unused."""
+
+    @staticmethod
+    def validation_share(settings: Any) -> float: ...
+
+    @classmethod
+    def for_rows(cls, data: TrainingData, settings: Any, rng: np.random.Generator, workers: Workers) -> Self:
+        """The operators on scaled rows, after any tuning that precedes the search."""
+
+    def first_genome(self, rng: np.random.Generator) -> Genome:
+        """What stands in for the champions if time runs out before a first generation is whole."""
+
+    def finish(self, champions: list[Genome], seed: int, workers: Workers) -> list[Genome]:
+        """The trained genomes, the best first."""
+
+    def outcome(
+        self,
+        finished: list[Genome],
+        state: State | None,
+        data: ScaledData,
+        seed: int,
+        n_samples: int,
+        workers: Workers,
+    ) -> Outcome:
+        """The model, also after Ctrl-C or the deadline."""

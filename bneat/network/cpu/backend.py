@@ -1,0 +1,30 @@
+"""The back end that gives each thread whole genomes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bneat.genome.genes import Genome
+from bneat.network.backend import FineTuning
+from bneat.network.cpu import kernel
+from bneat.network.cpu.descent import fine_tune
+from bneat.network.objective import Objective, Rows
+from bneat.support.workers import Workers
+
+
+@dataclass(frozen=True)
+class CpuBackend:
+    def losses(
+        self, genomes: list[Genome], rows: Rows, objective: Objective, seed: int, workers: Workers
+    ) -> np.ndarray:
+        return np.array(workers.map(lambda genome: kernel.loss(genome, rows, objective, seed), genomes))
+
+    def fine_tuned(
+        self, genomes: list[Genome], fine_tuning: FineTuning, seed: int, workers: Workers
+    ) -> list[Genome]:
+        def tuned(genome: Genome) -> Genome:
+            if workers.should_stop():
+                return genome
+            return fine_tune(genome, seed=seed, should_stop=workers.should_stop, **fine_tuning._asdict())
+
+        return workers.map_all(tuned, genomes)

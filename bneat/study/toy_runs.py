@@ -1,0 +1,112 @@
+"""Short runs on made-up data that take every method and variant from prepared arrays to a record."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from bneat.study.config import load_config
+from bneat.study.data.arrays import Dataset
+from bneat.study.grid import Run, wanted_runs
+from bneat.study.methods import METHODS
+from bneat.study.plan import Study
+from bneat.study.records import Record
+from bneat.study.revisions import TABLE_ENCODING
+from bneat.study.running.execution import execute
+
+# Few steps, so that another processor's rounding stays small. They replace the config's sections whole.
+_SETTINGS: dict[str, Any] = {
+    "neat": {
+        **{"n_generations": 4, "pop_size": 8, "n_species": 3, "max_stagnation": 2, "n_samples": 9},
+        **{"epochs_fine_tuning": 8, "patience_fine_tuning": 3, "beta": None, "std_init_mean": 0.001},
+        **{"node_delete_prob": 0.4, "connection_delete_prob": 0.4, "elitism": 1},
+    },
+    "guided": {"n_generations": 2, "pop_size": 6, "training_steps": 4},
+    "mlp": {
+        "layers": [1, 2],
+        "units": [3, 5],
+        "restarts": 2,
+        "bayesian_restarts": 1,
+        "epochs": 8,
+        "patience": 3,
+    },
+    "ga": {"population": 4, "steps": 2, "epochs": 4, "restarts": 2},
+    "peers": {"trees": 6},
+    "per_dataset": {"binary": {"peers": {"trees": None}}},
+    "split": {
+        "train_percentage": 0.9,
+        "validation_percentage": 0.2,
+        "dataset_random_state": 42,
+        "max_rows": None,
+    },
+}
+_CLASSIFIERS_ONLY = ("ga",)
+
+
+def _made_up(name: str, n_rows: int, n_inputs: int, n_classes: int, **options: Any) -> Dataset:
+    rng = np.random.default_rng([n_rows, n_inputs])
+    x = rng.standard_normal((n_rows, n_inputs))
+    y: np.ndarray = x[:, 0] + x[:, 1] * x[:, 2] + 0.3 * rng.standard_normal(n_rows) + 2
+    if n_classes:
+        y = np.digitize(y, np.quantile(y, np.arange(1, n_classes) / n_classes))
+    x[:, 0] = np.exp(x[:, 0])
+    x[::17, 1] = np.nan
+    names = [f"x{index}" for index in range(n_inputs)]
+    return Dataset(name, x, y, names, list(map(str, range(n_classes))), **options)
+
+
+def _table() -> Dataset:
+    rng = np.random.default_rng(0)
+    columns = {
+        "float64": [None, *rng.standard_normal(149).tolist()],
+        "category": rng.choice(np.array([*"aaaabbbcdefghijklm", None]), 150).tolist(),
+        "datetime64[ns]": (np.datetime64("2020-01-01") + rng.integers(900, size=150)).astype(str).tolist(),
+    }
+    table = {"columns": [{"name": kind, "dtype": kind, "cells": cells} for kind, cells in columns.items()]}
+    y = np.array([cell == "a" for cell in columns["category"]]) ^ (rng.random(150) < 0.2)
+    return Dataset("table", np.empty((150, 0)), y.astype(int), [], ["no", "yes"], table=table)
+
+
+@cache
+def _study() -> Study:
+    """Its data sets span the protocols, the scalings and the sizes at which a method takes another branch."""
+    datasets = [
+        _made_up(
+            "wine", 160, 4, 3, unseen=np.full((20, 4), 3.0) + np.arange(20)[:, None]
+        ),  # Wine has examples
+        _made_up("binary", 120, 3, 2, scaling="range", protocol="second_half"),
+        _made_up("numbers", 140, 3, 0, protocol="standard_splits"),
+        _made_up("wide", 2300, 104, 2, scaling="none"),
+        _made_up("long", 22_400, 3, 0),
+        _table(),
+    ]
+    return Study(load_config() | _SETTINGS, _datasets={dataset.name: dataset for dataset in datasets})
+
+
+@cache
+def toy_runs() -> dict[str, list[Run]]:
+    """By `method:variant`, for all that the full study has."""
+    runs: dict[str, list[Run]] = defaultdict(list)
+    for method, variant in sorted({(run.method, run.variant) for run in wanted_runs(load_config())}):
+        name = f"{method}:{variant}"
+        runs[name].append(Run("wine", method, variant, 1, label_noise=0.3, attribute_noise=0.5))
+        if variant == "default":
+            regressed = [] if method in _CLASSIFIERS_ONLY else ["numbers", "long"]
+            runs[name] += [Run(dataset, method) for dataset in ["wine", "binary", "wide", *regressed]]
+    return {**runs, TABLE_ENCODING: [Run("table", "linear")]}
+
+
+def toy_records(name: str) -> Iterator[Record]:
+    return (execute(_study(), run) for run in toy_runs()[name])
+
+
+def default_settings(name: str) -> dict[str, Any]:
+    """What a real run gets where the config is silent. Toy runs override some of it, so it is listed too."""
+    from bneat.settings import GuidedSettings, Settings
+
+    section = METHODS[toy_runs()[name][0].method].section
+    kinds = {"neat": Settings, "guided": GuidedSettings}
+    return asdict(kinds[section]()) if section in kinds else {}

@@ -1,0 +1,19 @@
+"""Random streams, each derived from a fit's seed and a named purpose."""
+
+from enum import IntEnum
+
+import numpy as np
+
+
+class Purpose(IntEnum):
+    """The numbers are part of every result: add new ones, and change none."""
+
+    PREPARATION = 0
+    PREDICTION = 1
+    FINAL_TRAINING = 2
+    CONTROL = 3
+    SMALLER_NETWORKS = 4
+
+
+def stream(seed: int, purpose: Purpose) -> np.random.Generator:
+    return np.random.default_rng([seed, 0, purpose])  # generation g draws from [seed, g], from 1

@@ -1,0 +1,58 @@
+"""A record counts while its method's revision stays, and toy runs tie that revision to behaviour."""
+
+import pytest
+
+from bneat.study import behaviour, revisions
+from bneat.study.config import load_config
+from bneat.study.data import splits
+from bneat.study.plan import Study
+from bneat.study.running import execution
+from bneat.study.toy_runs import toy_runs
+
+
+@pytest.mark.parametrize("name", toy_runs())
+def test_behaviour_is_as_declared(name):
+    advice = f"if this is intended, run `python -m bneat.study.behaviour --declare {name}`"
+    assert name in revisions.declared(), advice
+    assert behaviour.differences(revisions.declared()[name], behaviour.observe(name)) == [], advice
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "fault"),
+    [
+        (splits, "_flipped", lambda labels, *_: labels),
+        (execution, "make_split", lambda *parts, **options: splits.make_split(*parts[:4], **options)),
+        (execution, "method_rng", lambda dataset, seed: splits.method_rng(dataset, 0)),
+    ],
+)
+def test_a_fault_outside_the_method_shows(module, name, fault, monkeypatch):
+    monkeypatch.setattr(module, name, fault)
+    found = behaviour.observe("bneat:squashed")
+    assert "predictions.mean" in behaviour.differences(revisions.declared()["bneat:squashed"], found)
+
+
+def test_declaring_reruns_what_changed_and_nothing_else(tmp_path, monkeypatch):
+    before, declared = Study(load_config()).jobs, revisions.declared()
+
+    def observe(name):
+        found = {key: declared[name][key] for key in ("bits", "defaults", "results")}
+        return found | {"results": {}} if name == "bneat:pruning" else found
+
+    monkeypatch.setattr(behaviour, "observe", observe)
+    monkeypatch.setattr(revisions, "REVISIONS_FILE", tmp_path / "behaviour.jsonl")
+    try:
+        assert not behaviour.check(list(toy_runs()), declare=False, force=False)
+        behaviour.check(list(toy_runs()), declare=True, force=False)
+        after = Study(load_config())
+        old = {run: name for name, job in before.items() for run in job.runs}
+        changed = {
+            run[1:3] for run in after.runs() if after.code_digest(run) != DIGESTS[run[1:3], run.dataset]
+        }
+        assert changed == {("bneat", "pruning")}
+        assert {run[1:3] for run, name in old.items() if name not in after.jobs} >= changed
+    finally:
+        revisions.declared.cache_clear()
+
+
+FULL = Study(load_config())
+DIGESTS = {(run[1:3], run.dataset): FULL.code_digest(run) for run in FULL.runs()}
