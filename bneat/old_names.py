@@ -131,10 +131,13 @@ class _MovedModule(InspectLoader):
     """Stands in for a module that is gone, also under `python -m`."""
 
     def get_source(self, fullname: str) -> str:
-        new_module = OLD_NAMES.get(fullname.removeprefix("bneat."))
+        old_module = fullname.removeprefix("bneat.")
+        new_module = OLD_NAMES.get(old_module)
         if new_module is None:
             return ""
-        return (
+        # A submodule imported later would hide a function of its name, as with `plots.curves`.
+        submodules = sorted(each for each in _OLD_MODULES if each.startswith(f"{old_module}."))
+        return "".join(f"__import__('bneat.{each}')\n" for each in submodules) + (
             "if __name__ == '__main__':\n"
             f"    __import__('runpy').run_module('bneat.{new_module}', run_name=__name__)\n"
             f"else:\n    from bneat.{new_module} import *\n"
