@@ -1,4 +1,9 @@
 import os
+import threading
+import time
+import warnings
+
+import pytest
 
 # Set before NumPy or torch is imported, and inherited by the processes that tests start.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
@@ -10,3 +15,26 @@ os.environ["BNEAT_MIRROR"] = "1"
 os.environ["no_proxy"] = "127.0.0.1,localhost"
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 os.environ.pop("BNEAT_NOTIFY", None)
+
+# `make check-gpu` sets it to 0, so that the same tests run on a card.
+os.environ.setdefault("NUMBA_ENABLE_CUDASIM", "1")
+
+
+@pytest.fixture
+def cuda_device(monkeypatch):
+    """Where CUDA kernels run: on a "card", or in numba's "simulator"."""
+    if os.environ["NUMBA_ENABLE_CUDASIM"] != "1":
+        yield "card"
+        return
+
+    def is_alive(thread):
+        # The simulator polls its threads in a busy loop, and would keep the GIL from them.
+        if threading.Thread.is_alive(thread) and not thread.syncthreads_blocked:
+            time.sleep(1e-4)
+        return threading.Thread.is_alive(thread)
+
+    monkeypatch.setattr("numba.cuda.simulator.kernel.BlockThread.is_alive", is_alive)
+    monkeypatch.setattr("bneat.network.cuda.descent.UPDATE_THREADS", 8)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "overflow encountered in scalar")  # the noise's hash wraps round
+        yield "simulator"

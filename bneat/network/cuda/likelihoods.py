@@ -1,0 +1,85 @@
+"""One row's data term, and its slope at the outputs, as in `cpu.likelihoods`."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from bneat.network.cuda.compilation import device_function
+from bneat.network.cuda.passes import AVERAGE, ONE, SLOPE, TWO, VALUE, ZERO, Network
+from bneat.network.objective import CROSS_ENTROPY, SQUARED_ERROR, SQUASHED
+
+LIKELIHOODS = (CROSS_ENTROPY, SQUARED_ERROR, SQUASHED)
+
+
+@device_function
+def _output(net: Network, n_outputs: int, output: int) -> int:
+    """Where an output's numbers are. The outputs are evaluated last."""
+    return net.origin + (net.n_nodes - n_outputs + output) * net.stride
+
+
+@device_function
+def _softmax(net: Network, n_outputs: int, logits: int) -> Any:
+    """The largest logit, and the sum of the exponentials of the logits less that one."""
+    largest = net.scratch[_output(net, n_outputs, 0) + logits]
+    for output in range(1, n_outputs):
+        largest = max(largest, net.scratch[_output(net, n_outputs, output) + logits])
+    norm = ZERO
+    for output in range(n_outputs):
+        norm += math.exp(net.scratch[_output(net, n_outputs, output) + logits] - largest)
+    return largest, norm
+
+
+@device_function
+def _probability(net: Network, logit: int, softmax: Any) -> Any:
+    return math.exp(net.scratch[logit] - softmax[0]) / softmax[1]
+
+
+@device_function
+def row_loss(net: Network, likelihood: int, n_outputs: int, y: Any) -> Any:
+    """The loss of the latest sample or, if squashed, of the average over samples."""
+    if likelihood == SQUARED_ERROR:
+        error = net.scratch[_output(net, n_outputs, 0) + VALUE] - y
+        return error * error
+    logits = AVERAGE if likelihood == SQUASHED else VALUE
+    largest, norm = _softmax(net, n_outputs, logits)
+    return math.log(norm) + (largest - net.scratch[_output(net, n_outputs, np.int64(y)) + logits])
+
+
+@device_function
+def add_to_average(net: Network, n_outputs: int, sample: int, n_samples: int) -> None:
+    softmax = _softmax(net, n_outputs, VALUE)
+    for output in range(n_outputs):
+        at = _output(net, n_outputs, output)
+        share = _probability(net, at + VALUE, softmax) / np.float32(n_samples)
+        net.scratch[at + AVERAGE] = net.scratch[at + AVERAGE] + share if sample else share
+
+
+@device_function
+def set_output_slopes(net: Network, likelihood: int, n_outputs: int, y: Any, weight: Any) -> None:
+    if likelihood == SQUARED_ERROR:
+        at = _output(net, n_outputs, 0)
+        net.scratch[at + SLOPE] = TWO * (net.scratch[at + VALUE] - y) * weight
+        return
+    logits = AVERAGE if likelihood == SQUASHED else VALUE
+    softmax = _softmax(net, n_outputs, logits)
+    for output in range(n_outputs):
+        at = _output(net, n_outputs, output)
+        truth = ONE if output == np.int64(y) else ZERO
+        net.scratch[at + SLOPE] = (_probability(net, at + logits, softmax) - truth) * weight
+    if likelihood == SQUASHED:
+        _through_softmax(net, n_outputs)
+
+
+@device_function
+def _through_softmax(net: Network, n_outputs: int) -> None:
+    """Turn slopes by the probabilities into slopes by this sample's logits."""
+    softmax, expected = _softmax(net, n_outputs, VALUE), ZERO
+    for output in range(n_outputs):
+        at = _output(net, n_outputs, output)
+        expected += _probability(net, at + VALUE, softmax) * net.scratch[at + SLOPE]
+    for output in range(n_outputs):
+        at = _output(net, n_outputs, output)
+        net.scratch[at + SLOPE] = _probability(net, at + VALUE, softmax) * (
+            net.scratch[at + SLOPE] - expected
+        )

@@ -1,0 +1,118 @@
+"""A population as three arrays of records, so that it reaches the card in three copies."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bneat.genome.batch import Batch, genome_at
+from bneat.genome.genes import MIN_SIGMA, Genome
+from bneat.genome.graph import Wiring, wire
+from bneat.support.compilation import compiled
+
+
+def _record(integers: str, floats: str = "") -> np.dtype:
+    # Unsigned indices spare numba's test for negative ones.
+    fields = [(name, "u4") for name in integers.split()] + [(name, "f4") for name in floats.split()]
+    return np.dtype(fields, align=True)
+
+
+# A genome's genes lie in four runs, each named by its start: the `biases` of its live nodes in the order
+# of evaluation, the links `from_inputs`, the links `from_nodes`, and the `dangling` genes, which count
+# only in the KL. Kernels skip a genome that is not `active`.
+GENOME = _record("first_node n_nodes biases from_inputs from_nodes dangling stop bayesian active")
+NODE = _record("key activation from_inputs from_inputs_stop from_nodes from_nodes_stop")
+# `source` is a column or, like `target`, a node's place in the order. `origin` indexes the Batch's values.
+GENE = _record("source target origin", "mu log_sigma variance")
+
+
+class Packed(NamedTuple):
+    genomes: np.ndarray
+    nodes: np.ndarray
+    genes: np.ndarray
+
+
+def pack(population: list[Genome]) -> Packed:
+    batch = Batch.of(population)
+    sizes = ((len(population), GENOME), (len(batch.nodes), NODE), (len(batch.mu), GENE))
+    packed = Packed._make(np.zeros(*each) for each in sizes)
+    return packed._replace(nodes=packed.nodes[: _fill(batch, packed)])
+
+
+def unpack(population: list[Genome], packed: Packed, values: np.ndarray) -> list[Genome]:
+    """The genomes with new `values`, which hold a row of μ and log σ for each packed gene."""
+    in_order = values[np.argsort(packed.genes["origin"])].astype(np.float64)
+    parts = np.split(in_order, packed.genomes["stop"][:-1])
+    return [
+        genome._replace(
+            mu=each[:, 0].copy(), sigma=np.exp(each[:, 1]) if genome.is_bayesian else genome.sigma
+        )
+        for genome, each in zip(population, parts, strict=True)
+    ]
+
+
+@compiled
+def _fill(batch: Batch, packed: Packed) -> int:
+    """Returns the number of live nodes."""
+    n_nodes = 0
+    for index in range(len(packed.genomes)):
+        genome, record = genome_at(batch, index), packed.genomes[index]
+        wiring = wire(genome.nodes, genome.links, genome.n_outputs)
+        record["first_node"] = n_nodes
+        record["n_nodes"] = len(wiring.order)
+        record["biases"] = batch.starts[index, 0] + batch.starts[index, 1]
+        record["stop"] = record["biases"] + len(genome.mu)
+        record["bayesian"] = genome.sigma[0] > 0
+        record["active"] = 1
+        _fill_genome(genome, wiring, packed, index)
+        n_nodes += len(wiring.order)
+    for gene in packed.genes:
+        sigma = max(batch.sigma[gene["origin"]], MIN_SIGMA)
+        gene["mu"] = batch.mu[gene["origin"]]
+        gene["log_sigma"] = math.log(sigma)
+        gene["variance"] = sigma * sigma
+    return n_nodes
+
+
+@compiled
+def _fill_genome(genome: Genome, wiring: Wiring, packed: Packed, index: int) -> None:
+    order, first, inner, slots = wiring
+    record, genes = packed.genomes[index], packed.genes
+    biases = np.int64(record["biases"])
+    places = np.full(len(genome.nodes), -1)
+    n_from_inputs = n_from_nodes = 0
+    for place, node in enumerate(order):
+        places[node] = place
+        n_from_inputs += inner[node] - first[node]
+        n_from_nodes += first[node + 1] - inner[node]
+    from_inputs = record["from_inputs"] = biases + len(order)
+    from_nodes = record["from_nodes"] = from_inputs + n_from_inputs
+    dangling = record["dangling"] = from_nodes + n_from_nodes
+    for node, place in enumerate(places):
+        if place < 0:
+            genes[dangling]["origin"] = biases + node
+            dangling += 1
+            for link in range(first[node], first[node + 1]):
+                genes[dangling]["origin"] = biases + len(places) + link
+                dangling += 1
+            continue
+        genes[biases + place]["origin"] = biases + node
+        genes[biases + place]["target"] = place
+        entry = packed.nodes[record["first_node"] + place]
+        entry["key"] = genome.nodes[node]
+        entry["activation"] = genome.activations[node]
+        entry["from_inputs"] = from_inputs
+        entry["from_nodes"] = from_nodes
+        for link in range(first[node], first[node + 1]):
+            if link < inner[node]:
+                gene = genes[from_inputs]
+                gene["source"] = slots[link]
+                from_inputs += 1
+            else:
+                gene = genes[from_nodes]
+                gene["source"] = places[slots[link]]
+                from_nodes += 1
+            gene["target"] = place
+            gene["origin"] = biases + len(places) + link
+        entry["from_inputs_stop"] = from_inputs
+        entry["from_nodes_stop"] = from_nodes
