@@ -6,6 +6,7 @@ methods: null # likewise for methods
 mirror: false # true takes the data from data/mirror/ without trying upstream, as BNEAT_MIRROR=1 does
 records: null # a folder or s3://bucket/prefix; null is results/<name>/records/
 log_level: debug
+device: cpu # cuda: the runs of NEAT and B-NEAT take a GPU
 
 # Your own tables, such as   churn: {path: churn.csv, target: left}
 tables: {}

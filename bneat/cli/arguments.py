@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bneat.settings import PRESETS
+from bneat.settings.common import DEVICES
 from bneat.version import __version__
 
 
@@ -54,6 +55,7 @@ def parser() -> argparse.ArgumentParser:
             subparser.add_argument("model", type=Path, help="a file that `bneat fit` wrote")
         if name in ("fit", "predict"):
             subparser.add_argument("file", type=Path, help="a CSV, TSV, Excel or Parquet file")
+            subparser.add_argument("--device", choices=DEVICES, default="cpu", help="cuda: an NVIDIA GPU")
         return subparser
 
     fit = command("fit", "learn to predict one column of a table from the others")

@@ -9,6 +9,7 @@ import numpy as np
 from bneat.cli.common import check_output, print_columns, read_options, write
 from bneat.model.storage import save_model
 from bneat.model.table_model import TableModel
+from bneat.network.devices import backend_for
 from bneat.supervised.stratification import first_of_each
 from bneat.support.spreadsheets import csv_text
 from bneat.tables import Examples, read_examples
@@ -22,6 +23,7 @@ FEWEST_HELD_OUT = 5
 def run(arguments: argparse.Namespace) -> None:
     check_output(arguments.out, arguments.file)
     check_output(arguments.suspects, arguments.file, arguments.out)
+    backend_for(arguments.device)  # refuses a missing GPU before any work
     examples = _read(arguments)
     _describe(examples)
 
@@ -38,6 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
         max_elements=arguments.max_elements,
         time_limit=arguments.time_limit,
         n_jobs=arguments.jobs,
+        device=arguments.device,
         checkpoint=arguments.checkpoint,
         random_state=arguments.seed,
         verbose=not arguments.quiet,

@@ -9,6 +9,7 @@ import pandas as pd
 from bneat.cli.common import check_output, read_options, write
 from bneat.model.storage import load_model
 from bneat.model.table_model import TableModel, central_interval
+from bneat.network.devices import backend_for
 from bneat.support.spreadsheets import csv_text
 from bneat.tables import Table, read_table
 from bneat.tables.cells import tidy
@@ -18,7 +19,8 @@ from bneat.tables.table import listing
 
 def run(arguments: argparse.Namespace) -> None:
     check_output(arguments.out, arguments.file, arguments.model)
-    model = load_model(arguments.model)
+    backend_for(arguments.device)  # refuses a missing GPU before any work
+    model = load_model(arguments.model).on(arguments.device)
     table = read_table(
         arguments.file, [column.name for column in model.encoder.columns], read_options(arguments)
     )

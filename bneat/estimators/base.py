@@ -19,12 +19,13 @@ from bneat.model.encoding import Encoded, Encoder
 from bneat.model.export import export_python
 from bneat.model.storage import save_model
 from bneat.model.table_model import TableModel
+from bneat.network.devices import backend_for
 from bneat.settings import GuidedSettings, Settings, settings_for
 from bneat.support.files import write_atomically
 from bneat.tables.limits import MAX_ELEMENTS, check_limit
 
 _STUDY_ONLY = ("without",)  # the ablations' switch
-_NOT_SAVED = ("checkpoint", "n_jobs", "verbose")  # these belong to a machine, not to a model
+_NOT_SAVED = ("checkpoint", "device", "n_jobs", "verbose")  # these belong to a machine, not a model
 
 
 class InterruptedFitWarning(UserWarning):
@@ -49,6 +50,8 @@ class BayesianNEAT(BaseEstimator):
         Seconds for the whole of `fit`. A fit that it cuts short is not repeatable.
     n_jobs : int, optional
         Threads; -1 for all cores. The result does not depend on it.
+    device : "cpu" or "cuda"
+        Where `thesis` trains and any model predicts. `guided` trains on the CPU.
     checkpoint : folder, optional
         Where the search is saved as it goes, and resumed from.
     random_state : int or generator, optional
@@ -75,6 +78,7 @@ class BayesianNEAT(BaseEstimator):
         max_elements: int | None = None,
         time_limit: float | None = None,
         n_jobs: int | None = None,
+        device: str = "cpu",
         checkpoint: str | os.PathLike[str] | None = None,
         random_state: Any = None,
         verbose: bool = False,
@@ -86,6 +90,7 @@ class BayesianNEAT(BaseEstimator):
         self.max_elements = max_elements
         self.time_limit = time_limit
         self.n_jobs = n_jobs
+        self.device = device
         self.checkpoint = checkpoint
         self.random_state = random_state
         self.verbose = verbose
@@ -122,13 +127,14 @@ class BayesianNEAT(BaseEstimator):
             raise ValueError(f"fine_tune must be True or False, got {self.fine_tune!r}")
         for name in set(_STUDY_ONLY) & set(self._settings):
             raise ValueError(f"{name!r} is not a setting of the estimators")
-        overrides = {"max_elements": self.max_elements, **self._settings}
+        overrides = {"max_elements": self.max_elements, "device": self.device, **self._settings}
         if self.n_generations is not None:
             overrides["n_generations"] = self.n_generations
         if not self.fine_tune:
             overrides["is_fine_tuning"] = False
         settings = settings_for(self.preset, **overrides)
         check_limit(settings.max_elements or 0, MAX_ELEMENTS, "elements", "max_elements")
+        backend_for(settings.device)  # refuses a missing GPU before any work
         return settings
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -178,7 +184,7 @@ class BayesianNEAT(BaseEstimator):
 
     def _fitted(self) -> TableModel:
         check_is_fitted(self, "model_")  # raises an AttributeError too, so `hasattr` works on properties
-        return self.model_
+        return self.model_.on(self.device)
 
     @property
     def n_features_in_(self) -> int:
@@ -219,13 +225,13 @@ class BayesianNEAT(BaseEstimator):
         A classifier gives entropies in nats; a regressor gives variances in the target's squared units.
         """
         frame = self._frame(X)
-        return self.model_.uncertainty(self._encode(frame)).set_axis(frame.index)
+        return self._fitted().uncertainty(self._encode(frame)).set_axis(frame.index)
 
     def suspect_labels(self, X: Any, y: Any) -> pd.DataFrame:
         """The rows whose targets look wrong, worst first, under X's index (an array's are positions)."""
         frame = self._frame(X)
         y = target_of(y, len(frame))
-        rows = self.model_.suspects(
+        rows = self._fitted().suspects(
             self._encode(frame).x, self._learnable(y)[0] if self.model_.classes is None else y
         )
         return rows.set_axis(frame.index[rows.index])

@@ -16,8 +16,8 @@ from bneat.settings.common import SearchSettings
 from bneat.support.files import write_atomically
 
 FORMAT_VERSION = 1
-# These decide how long or how fast the search runs, or what follows it, but not its course.
-_FREE_SETTINGS = ("n_generations", "parallel_evaluation", "n_processes", "is_fine_tuning")
+# These decide how long, how fast or where the search runs, or what follows it, but not its course.
+_FREE_SETTINGS = ("n_generations", "parallel_evaluation", "n_processes", "is_fine_tuning", "device")
 
 
 class Checkpoint:

@@ -4,6 +4,7 @@ import math
 import os
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -125,6 +126,7 @@ def fit_network(
             genomes = [_constant_genome(data.rows)]
         predictor, front = operators.outcome(genomes, state, data, seed, n_samples, workers)
     history = state.history if state else []
+    predictor = replace(predictor, device=settings.device)
     return Fit(predictor, history, front, workers.interrupted, genomes, state, operators, seed)
 
 

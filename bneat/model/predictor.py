@@ -10,7 +10,7 @@ from bneat.genome.genes import Genome
 from bneat.model.arrays import checked_array
 from bneat.model.scaling import Scaling
 from bneat.model.support import Support
-from bneat.network.cpu.sampling import sample_in_chunks
+from bneat.network.devices import backend_for
 from bneat.supervised.interface import Prediction
 from bneat.supervised.summaries import class_prediction, entropies, output_moments
 
@@ -38,10 +38,11 @@ class Predictor:
     noise_variance: float = 0.0  # of the scaled target, like `drift`
     drift: float = 0.0  # variance added per squared unit of distance from the training data
     shared_noise: bool = False  # a study variant, which is never saved
+    device: str = "cpu"  # where it samples; never saved
 
     def samples(self, x: np.ndarray) -> Iterator[np.ndarray]:
         """Chunks of (rows, outputs, samples): class probabilities, or the scaled target."""
-        for chunk in sample_in_chunks(
+        for chunk in backend_for(self.device).samples(
             self.genome, self._scaled(x), self.table, self.n_classes > 0, self.shared_noise
         ):
             if self.random_label_share:

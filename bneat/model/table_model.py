@@ -1,6 +1,6 @@
 """A predictor with the columns and labels of the table that it learned from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,12 @@ class TableModel:
     parameters: dict[str, Any]  # of the estimator, as plain JSON
     scores: dict[str, dict[str, float]] = field(default_factory=dict)  # on held-out rows, by method
     costs: list[float] | None = None  # of missing a row of each class
+
+    def on(self, device: str) -> "TableModel":
+        """The same model, predicting on that device."""
+        if device == self.predictor.device:
+            return self
+        return replace(self, predictor=replace(self.predictor, device=device))
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         """Each row's class index: the one with the least expected cost, or else the likeliest."""

@@ -1,5 +1,6 @@
-"""What operators ask of the hardware: the losses of many genomes, and their fine-tuning."""
+"""What is asked of the hardware: the losses of many genomes, their fine-tuning, and predictions."""
 
+from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -31,3 +32,8 @@ class Backend(Protocol):
         self, genomes: list[Genome], fine_tuning: FineTuning, seed: int, workers: Workers
     ) -> list[Genome]:
         """Each genome at its best epoch. Past the workers' deadline, at its best epoch so far."""
+
+    def samples(
+        self, genome: Genome, x: np.ndarray, table: np.ndarray, softmax: bool, shared_noise: bool = False
+    ) -> Iterator[np.ndarray]:
+        """Chunks of (rows, outputs, samples) that cover `x` in order. `table` has each node's normals."""

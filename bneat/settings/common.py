@@ -7,6 +7,8 @@ from typing import Any, get_args
 
 import numpy as np
 
+DEVICES = ("cpu", "cuda")
+
 
 def bounded(default: Any, low: float = -math.inf, high: float = math.inf) -> Any:
     return field(default=default, metadata={"range": (low, high)})
@@ -31,6 +33,7 @@ class SearchSettings:
     min_species_size: int = bounded(2, 1)
     survival_threshold: float = bounded(0.2, 0, 1)
     max_elements: int | None = bounded(None, 1)
+    device: str = field(default="cpu", metadata={"choices": DEVICES}, kw_only=True)
 
     @property
     def n_threads(self) -> int:

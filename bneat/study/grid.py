@@ -153,6 +153,8 @@ def run_settings(config: dict[str, Any], run: Run) -> dict[str, Any]:
     """The method's section of the config, then the data set's entries for it, then the variant's."""
     section = METHODS[run.method].section
     settings = section_for(config, section, run.dataset) if section else {}
+    if section == "neat" and config.get("device", "cpu") != "cpu":  # a CPU run's digest names no device
+        settings = {"device": config["device"]} | settings
     if run.method == "bmlp":
         evolved = section_for(config, "neat", run.dataset)
         settings |= {key: evolved[key] for key in ("beta", "std_init_mean")}

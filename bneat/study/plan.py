@@ -110,6 +110,9 @@ class Study:
     def settings(self, run: Run) -> dict[str, Any]:
         return run_settings(self.config, run)
 
+    def uses_gpu(self, *runs: Run) -> bool:
+        return any(self.settings(run).get("device") == "cuda" for run in runs)
+
     def keeps_model(self, run: Run) -> bool:
         """Only the first seed's plain runs keep their predictor, which is most of a record."""
         return run == Run(run.dataset, run.method, seed=0) and run.method in ("bneat", "bneat_guided")
@@ -202,7 +205,8 @@ class Study:
                 fingerprint = digest(
                     [(run, self.settings_digest(run), self.code_digest(run)) for run in batch]
                 )
-                jobs.append(Job(f"{method}/{label}-{fingerprint}", batch))
+                suffix = "-gpu" if self.uses_gpu(*batch) else ""  # which chooses the workflow's rule
+                jobs.append(Job(f"{method}/{label}-{fingerprint}{suffix}", batch))
         return {job.name: job for job in jobs}
 
     @cached_property

@@ -1,7 +1,6 @@
 """Threads over genomes, and the clock that can stop them."""
 
 import math
-import os
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -14,13 +13,19 @@ class OutOfTimeError(Exception):
     pass
 
 
+def _usable_cores() -> int:
+    from joblib import cpu_count  # slow to import; it respects the affinity and a container's quota
+
+    return cpu_count()
+
+
 class Workers:
     """Kernels release the GIL, so plain threads share the data and still run side by side."""
 
     def __init__(self, n_jobs: int = 1) -> None:
         if n_jobs == 0:
             raise ValueError("n_jobs must not be 0; use 1 for one thread or -1 for all cores")
-        count = n_jobs if n_jobs > 0 else max(1, (os.cpu_count() or 1) + 1 + n_jobs)
+        count = n_jobs if n_jobs > 0 else max(1, _usable_cores() + 1 + n_jobs)
         self._pool = ThreadPoolExecutor(count) if count > 1 else None
         self.deadline = math.inf  # on time.monotonic's clock
         self.interrupted = False

@@ -178,7 +178,12 @@ CHANGES = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("name", [each.name for each in dataclasses.fields(Settings)][2:])  # less the threads
+HARDWARE = ("parallel_evaluation", "n_processes", "device")
+
+
+@pytest.mark.parametrize(
+    "name", [each.name for each in dataclasses.fields(Settings) if each.name not in HARDWARE]
+)
 def test_every_setting_changes_the_result(name):
     def outcome(**changes):
         state, champions = run(**changes)

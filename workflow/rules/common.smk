@@ -52,6 +52,10 @@ def begin_study():
     Snakemake's own lock outlives `kill -9`. This one ends with the process that holds it.
     """
     try:
+        if workflow.local_exec and STUDY.uses_gpu(*STUDY.runs()):
+            from bneat.network.devices import backend_for
+
+            backend_for("cuda")  # on a cluster, only the jobs can tell
         STUDY.results.mkdir(parents=True, exist_ok=True)
         lock = os.open(STUDY.results / ".lock", os.O_CREAT | os.O_WRONLY, 0o666)
         try:
@@ -60,7 +64,7 @@ def begin_study():
             if error.errno == errno.EWOULDBLOCK:  # others mean a file system without locks
                 raise OSError(f"another call is working in {RESULTS}") from None
         STUDY.save()
-    except OSError as error:
+    except (OSError, ValueError) as error:
         raise WorkflowError(str(error)) from None
 
 

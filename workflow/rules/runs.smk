@@ -30,6 +30,18 @@ rule train:
         "{PYTHON:q} -m bneat.study.running.job {RESULTS:q} {wildcards.method}/{wildcards.batch} 2>&1 | tee {log:q}"
 
 
+# A rule of its own, so that a profile can give it another partition and more memory.
+use rule train as train_on_gpu with:
+    wildcard_constraints:
+        method=r"\w+",
+        batch=".+-gpu",
+    resources:
+        gpu=1,
+
+
+ruleorder: train_on_gpu > train
+
+
 rule runs:
     input:
         manifests(),

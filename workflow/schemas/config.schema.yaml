@@ -13,6 +13,7 @@ properties:
   mirror: {type: boolean}
   records: {type: [string, "null"], minLength: 1}
   log_level: {enum: [error, info, timing, debug]}
+  device: {enum: [cpu, cuda]}
   tables:
     type: object
     propertyNames: {$ref: "#/$defs/word"}

@@ -20,6 +20,7 @@ from bneat.network.backend import Backend, FineTuning
 from bneat.network.cpu.backend import CpuBackend
 from bneat.network.cpu.descent import Adam
 from bneat.network.cpu.sampling import sample_in_chunks
+from bneat.network.devices import backend_for
 from bneat.network.objective import CROSS_ENTROPY, SQUARED_ERROR, Objective, Rows
 from bneat.settings.thesis import Settings
 from bneat.supervised.interface import TrainingData
@@ -66,7 +67,7 @@ class ThesisOperators:
         objective = Objective(likelihood, beta, settings.n_samples, settings.mean_prior, settings.std_prior)
         fit = Rows.of(data.x_fit, data.y_fit, data.fit_weights)
         validation = Rows.of(data.x_validation, data.y_validation, data.validation_weights)
-        return cls(settings, objective, fit, validation, data.n_outputs)
+        return cls(settings, objective, fit, validation, data.n_outputs, backend=backend_for(settings.device))
 
     def first_genome(self, rng: np.random.Generator) -> Genome:
         return starting_genome(self.fit.x.shape[1], self.n_outputs, self.settings, rng)

@@ -1,5 +1,6 @@
 """The back end that gives each thread whole genomes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ from bneat.genome.genes import Genome
 from bneat.network.backend import FineTuning
 from bneat.network.cpu import kernel
 from bneat.network.cpu.descent import fine_tune
+from bneat.network.cpu.sampling import sample_in_chunks
 from bneat.network.objective import Objective, Rows
 from bneat.support.workers import Workers
 
@@ -28,3 +30,8 @@ class CpuBackend:
             return fine_tune(genome, seed=seed, should_stop=workers.should_stop, **fine_tuning._asdict())
 
         return workers.map_all(tuned, genomes)
+
+    def samples(
+        self, genome: Genome, x: np.ndarray, table: np.ndarray, softmax: bool, shared_noise: bool = False
+    ) -> Iterator[np.ndarray]:
+        return sample_in_chunks(genome, x, table, softmax, shared_noise)

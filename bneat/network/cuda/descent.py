@@ -18,7 +18,7 @@ from bneat.network.objective import Objective
 
 EPOCHS_PER_WAIT = 50  # the host queues this many before it looks at the clock and at who has stopped
 UPDATE_THREADS = 256
-_FIRST_FORGET, _EPSILON, _TINY = np.float32([0.1, 1e-8, 1e-16])
+_FIRST_FORGET, _EPSILON, _TINY = map(np.float32, (0.1, 1e-8, 1e-16))
 _BEST = np.dtype([("loss", "f4"), ("epoch", "i4")], align=True)
 
 

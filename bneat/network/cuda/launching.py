@@ -63,7 +63,7 @@ class DevicePopulation:
         n_samples = objective.n_samples if self.host.genomes["bayesian"].any() else 1
         room = SCRATCH_SIZE // (len(self.host.nodes) * stride + 2 * len(self.host.genes))
         most_workers = max(1, min(THREAD_BLOCKS // len(self.host.genomes), room))
-        # Few rows would leave the card idle, so the samples are divided too. The squashed loss needs them all.
+        # Few rows would leave the card idle, so samples are divided too, unless the loss needs them all.
         n_groups = 1 if objective.likelihood == SQUASHED else min(max(1, most_workers // n_blocks), n_samples)
         task = Task(
             int(objective.likelihood),

@@ -1,7 +1,7 @@
 """A population as three arrays of records, so that it reaches the card in three copies."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,9 +27,11 @@ GENE = _record("source target origin", "mu log_sigma variance")
 
 
 class Packed(NamedTuple):
-    genomes: np.ndarray
-    nodes: np.ndarray
-    genes: np.ndarray
+    """Arrays of GENOME, NODE and GENE, on the host or on the card."""
+
+    genomes: Any
+    nodes: Any
+    genes: Any
 
 
 def pack(population: list[Genome]) -> Packed:

@@ -11,7 +11,7 @@ from bneat.network.cpu.simd import LANES
 from bneat.network.cuda.compilation import device_function
 
 # A plain literal would make numba compute in float64, which most cards do slowly.
-ZERO, HALF, ONE, TWO = np.float32([0, 0.5, 1, 2])
+ZERO, HALF, ONE, TWO = map(np.float32, (0, 0.5, 1, 2))
 _SATURATED = np.float32(40)
 
 # Each node has these numbers in the scratch space, for each of a block's rows.
@@ -37,9 +37,9 @@ class Network(NamedTuple):
 
     nodes: Any  # these two and the next four are as in `packing`
     genes: Any
-    first_node: int
-    n_nodes: int
-    biases: int
+    first_node: Any
+    n_nodes: Any
+    biases: Any
     bayesian: bool
     shared_noise: bool
     scratch: Any

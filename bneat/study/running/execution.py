@@ -76,7 +76,7 @@ def execute(study: Study, run: Run, shared: SharedWork | None = None) -> Record:
         "split": protocol._asdict(),
         **study.digests(run),
         "code_version": study.code_version,
-        "environment": environment(),
+        "environment": environment(study.uses_gpu(run)),
         "started": started,
         "finished": now(),
         "seconds": seconds,

@@ -9,13 +9,13 @@ import sys
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
-from importlib import metadata
+from importlib import import_module, metadata
 from pathlib import Path
 from typing import Any
 
 from bneat.study.digests import PROJECT
 
-PACKAGES = ("bneat", "numpy", "numba", "scipy", "pandas", "scikit-learn", "torch", "snakemake")
+PACKAGES = ("bneat", "numpy", "numba", "numba-cuda", "scipy", "pandas", "scikit-learn", "torch", "snakemake")
 
 
 def now() -> str:
@@ -52,8 +52,12 @@ def peak_memory_mb() -> float:
     return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit, 1)
 
 
+def _gpu_name() -> str:
+    return import_module("bneat.network.cuda.backend").gpu_name()  # planning a study must load no numba
+
+
 @cache
-def environment() -> dict[str, Any]:
+def environment(with_gpu: bool = False) -> dict[str, Any]:
     versions = {"python": platform.python_version()}
     for package in PACKAGES:
         with suppress(metadata.PackageNotFoundError):
@@ -64,4 +68,6 @@ def environment() -> dict[str, Any]:
         "memory_gb": round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30, 1),
         "system": f"{platform.system()} {platform.machine()}",
     }
+    if with_gpu:
+        hardware["gpu"] = _gpu_name()
     return {"versions": versions, "hardware": hardware}

@@ -3,3 +3,4 @@ keep-going: true
 rerun-incomplete: true
 nolock: true # the workflow has a lock of its own, which a killed call does not leave behind
 scheduler: greedy
+resources: [gpu=1] # with device=cuda, one job at a time has the card

@@ -19,3 +19,4 @@ default-resources:
 set-resources:
   compile: {runtime: 4, mem_mb: 600} # at most 23 s and 354 MB, from an empty cache
   train: {runtime: 25, mem_mb: 900} # at most 457 s and 572 MB
+  train_on_gpu: {runtime: 25, mem_mb: 4000} # not measured; add slurm_partition or gpu_model if your site needs them
