@@ -1,48 +1,72 @@
 PYTHON ?= python3
 CORES ?= all
+# GPU=1 adds the `cuda` extra and takes torch's CUDA build.
+GPU ?=
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 
-.PHONY: study quick test test-integration lint bench lab setup pins
+.PHONY: study quick thesis test test-integration test-lowest check-gpu lint bench lab setup pins
+.NOTPARALLEL: # two installs must not write to one environment at once
 
 study: setup
-	$(BIN)/snakemake --cores $(CORES)
+	$(BIN)/snakemake --cores $(CORES) --quiet rules
 
 quick: setup
-	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
+	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml --quiet rules
 
-test: setup
-	$(BIN)/pytest
+thesis: setup
+	$(BIN)/snakemake all verify --cores $(CORES) --configfile config/thesis.yaml --quiet rules
+
+test: setup-test
+	$(BIN)/pytest --numprocesses $(if $(filter all,$(CORES)),logical --maxprocesses 8,$(CORES)) --dist loadfile
 
 # The quick study on Slurm, through S3, under kill -9 and on a full disk. Needs root on Debian or Ubuntu.
-test-integration: setup
+test-integration: setup-test
 	scripts/install-servers.sh
 	$(BIN)/pytest -m integration
 
-lint: setup
+# The tests with the lowest versions that pyproject.toml allows. Some of those have wheels for 3.11 only.
+TESTS ?= tests
+test-lowest: .venv-lowest/bin/pip
+	.venv-lowest/bin/python scripts/install.py --lowest study test
+	PATH="$(CURDIR)/.venv-lowest/bin:$$PATH" pytest $(TESTS)
+
+check-gpu: setup-cuda setup-test
+	NUMBA_ENABLE_CUDASIM=0 $(BIN)/pytest -m cuda
+	$(BIN)/python -m benchmarks.gpu
+
+lint: setup-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakefmt --check workflow
 
-bench: setup
+bench: setup-test
 	$(BIN)/python -m benchmarks
 
 # The notebooks are jupytext scripts; config/labconfig makes a double click open them as notebooks.
-lab: setup
+lab: setup-lab
 	JUPYTER_CONFIG_PATH="$(CURDIR)/config" $(BIN)/jupyter lab --LabApp.default_url=/lab/tree/notebooks
 
-setup: .venv/.installed
+# One list for every platform and Python. A pin stays while it fits; UPGRADE=--upgrade renews them all.
+pins: .venv/bin/pip
+	$(BIN)/pip install --quiet uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-annotate \
+		--custom-compile-command 'make pins' $(UPGRADE) --output-file constraints.txt pyproject.toml
 
-.venv/.installed: pyproject.toml constraints.txt
-	@test -x $(BIN)/python || $(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
-		"bneat needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[study,dev]'
-	touch $@
+setup: setup-study
 
-# Pin what .venv holds now. A build tag such as +cpu would tie a pin to one index.
-pins:
-	{ echo '# The versions that `make setup` installs. Written by `make pins`.'; \
-		$(BIN)/python -m pip freeze --exclude-editable | sed 's/+.*//'; } > constraints.txt
+# `setup-NAME` installs the study and the extra NAME, unless that has been done since the pins changed.
+setup-%: $(if $(filter 1,$(GPU)),.venv/.has-gpu) .venv/.has-% ;
+
+.PRECIOUS: .venv/.has-%
+.venv/.has-%: pyproject.toml constraints.txt | .venv/bin/pip
+	@$(BIN)/python scripts/install.py study $(if $(filter gpu,$*),cuda --gpu,$*)
+	@touch .venv/.has-study $@
+
+.venv/bin/pip .venv-lowest/bin/pip: %/bin/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info[:2] <= (3, 13) else \
+		"error: the study needs Python 3.11, 3.12 or 3.13, and $(PYTHON) is %d.%d. " % sys.version_info[:2] + \
+		"Name another: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $*

@@ -5,7 +5,8 @@ channels:
 dependencies:
   - python=3.11
   - pip
-  # The same pinned packages as `make setup` installs.
+  - pytorch-cpu=2.13.0 # on Linux, pip would take the CUDA build
+  # The rest are the pinned packages that `make setup` installs.
   - pip:
       - --constraint constraints.txt
-      - --editable .[study,dev]
+      - --editable .[study]

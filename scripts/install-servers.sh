@@ -1,12 +1,9 @@
 #!/usr/bin/env bash
 # Install what the integration tests start: Slurm and munge from Debian, SeaweedFS from conda-forge.
-set -euo pipefail
+source "$(dirname "$0")/debian.sh"
 cd "$(dirname "$0")/.."
 
-if ! PATH=$PATH:/usr/sbin type slurmctld slurmd munged ip >/dev/null 2>&1; then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends slurm-wlm munge iproute2
-fi
+install_debian_packages slurm-wlm munge iproute2
 
 if [ ! -x .servers/bin/weed ]; then
     conda=$(type -P micromamba mamba conda | head -n 1) || true

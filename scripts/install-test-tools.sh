@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# Install the programs without which some tests are skipped. Needs root on Debian or Ubuntu.
+source "$(dirname "$0")/debian.sh"
+
+install_debian_packages texlive-latex-base texlive-latex-recommended # to compile the report's tables
