@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from bneat.estimators.inputs import frame_of, generator_of, target_of
 from bneat.estimators.progress import Progress
+from bneat.evolution.custom import CustomOperators
 from bneat.fitting.fit import fit_network
 from bneat.model.encoding import Encoded, Encoder
 from bneat.model.export import export_python
@@ -52,6 +53,8 @@ class BayesianNEAT(BaseEstimator):
         Threads; -1 for all cores. The result does not depend on it.
     device : "cpu" or "cuda"
         Where `thesis` trains and any model predicts. `guided` trains on the CPU.
+    operators : function or list of functions, optional
+        Your own mutation or speciation rule, marked as `bneat.evolution.custom` says. They are not saved.
     checkpoint : folder, optional
         Where the search is saved as it goes, and resumed from.
     random_state : int or generator, optional
@@ -79,6 +82,7 @@ class BayesianNEAT(BaseEstimator):
         time_limit: float | None = None,
         n_jobs: int | None = None,
         device: str = "cpu",
+        operators: Any = None,
         checkpoint: str | os.PathLike[str] | None = None,
         random_state: Any = None,
         verbose: bool = False,
@@ -91,6 +95,7 @@ class BayesianNEAT(BaseEstimator):
         self.time_limit = time_limit
         self.n_jobs = n_jobs
         self.device = device
+        self.operators = operators
         self.checkpoint = checkpoint
         self.random_state = random_state
         self.verbose = verbose
@@ -141,6 +146,7 @@ class BayesianNEAT(BaseEstimator):
         """Ctrl-C ends the search with a warning, and keeps the best model so far."""
         started = time.monotonic()
         settings, rng = self._checked_settings(), generator_of(self.random_state)
+        custom = CustomOperators(self.operators or [])
         frame, named = frame_of(X)
         targets, classes = self._learnable(target_of(y, len(frame)))
         encoder = Encoder.fit(frame)
@@ -157,6 +163,7 @@ class BayesianNEAT(BaseEstimator):
                 n_jobs=self.n_jobs,
                 checkpoint=self.checkpoint,
                 report=progress,
+                **custom.options(),
             )
         finally:
             if progress:
