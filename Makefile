@@ -31,7 +31,7 @@ test-lowest: .venv-lowest/bin/pip
 	.venv-lowest/bin/python scripts/install.py --lowest study test
 	PATH="$(CURDIR)/.venv-lowest/bin:$$PATH" pytest $(TESTS)
 
-check-gpu: setup-cuda setup-test
+check-gpu: setup-test+cuda
 	NUMBA_ENABLE_CUDASIM=0 $(BIN)/pytest -m cuda
 	$(BIN)/python -m benchmarks.gpu
 
@@ -57,13 +57,13 @@ pins: .venv/bin/pip
 
 setup: setup-study
 
-# `setup-NAME` installs the study and the extra NAME, unless that has been done since the pins changed.
+# `setup-test` or `setup-test+lint` installs the study and those extras, once per change of the pins.
 setup-%: $(if $(filter 1,$(GPU)),.venv/.has-gpu) .venv/.has-% ;
 
 .PRECIOUS: .venv/.has-%
 .venv/.has-%: pyproject.toml constraints.txt | .venv/bin/pip
-	@$(BIN)/python scripts/install.py study $(if $(filter gpu,$*),cuda --gpu,$*)
-	@touch .venv/.has-study $@
+	@$(BIN)/python scripts/install.py study $(if $(filter gpu,$*),cuda --gpu,$(subst +, ,$*))
+	@touch $@ $(addprefix .venv/.has-,study $(subst +, ,$*))
 
 .venv/bin/pip .venv-lowest/bin/pip: %/bin/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info[:2] <= (3, 13) else \
