@@ -11,10 +11,12 @@ device: cpu # cuda: the runs of NEAT and B-NEAT take a GPU
 # Your own tables, such as   churn: {path: churn.csv, target: left}
 tables: {}
 
-seeds: 5
-small_clean_seeds: 10 # for plain runs on the small data sets
-largest_seeds: 3
-regression_splits: 5 # of the 20 standard ones
+first_seed: 1000 # a pilot used the seeds from 0
+seeds: null # one count for every run; null takes the study's own counts, in bneat/study/seeds.py
+# Exceptions to either.
+small_clean_seeds: null # for plain runs on the small data sets
+largest_seeds: null
+regression_splits: null # of the 20 standard ones
 
 split:
   train_percentage: 0.75
@@ -31,13 +33,18 @@ grid:
   noisy_large: [mnist]
   label_noise: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
   judged_label_noise: 0.4 # the highest level at which variants run
-  control_label_noise: 0.3 # the one level besides 0 at which dense_pruned and the ablations run
+  control_label_noise: 0.3 # the one level besides 0 at which dense_pruned and the tuned baselines run
   attribute_noise: [0.25, 0.5, 1]
   # Ideas that bneat_guided also runs without, as the variants no_<idea>.
   ablations: [inheritance, racing, learned_prior, gradient_growth, posterior_pruning, activation_gene,
     transform, label_noise, jitter, tempering, calibration]
-  ablated: [breast_cancer, spambase, mnist, concrete]
-  ablated_noisy: [breast_cancer]
+  ablated: [] # data sets for the ablations besides the suite
+  ablated_noisy: []
+  long_search: [mnist]
+  posterior: [iris, wine, breast_cancer, yacht]
+  suite: [letter, magic, pendigits, splice, kr_vs_kp, contraceptive, car, page_blocks, ionosphere,
+    mammographic, yeast, hypothyroid, maternal_health, abalone, protein, grid_stability, fish_toxicity,
+    wine_white, real_estate, skillcraft]
   extra_methods: [] # join Experiments II and III
 
 # Any algorithm setting of the thesis's Table B.1, whose values are the defaults.
@@ -71,6 +78,23 @@ ga:
   patience: null
 
 peers: {}
+
+# mlp_tuned and mlp_ensemble: the keys of `mlp`, with a choice of weight decays.
+tuned_mlp:
+  layers: [1, 2]
+  units: [10, 40]
+  weight_decays: [0.00005, 0.0005, 0.005]
+  restarts: 1
+  epochs: 1500
+  patience: 100
+  learning_rate: 0.01
+  members: 5 # of the ensemble
+
+posterior:
+  chains: 4
+  warm_up: 200
+  draws: 250 # per chain
+  steps: 8000 # of variational inference
 
 # These go before the sections above. β is from the thesis's Table 4.2.
 per_dataset:

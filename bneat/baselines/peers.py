@@ -45,7 +45,7 @@ def fit_linear(data: TrainingData, rng: np.random.Generator) -> Fitted:
         loss = 0.0
         for model, (kept, held) in zip(models, folds, strict=True):
             model.set_params(C=inverse_strength).fit(x[kept], y[kept])
-            p = _all_classes(model, model.predict_proba(x[held]), data.n_classes)
+            p = all_classes(model, model.predict_proba(x[held]), data.n_classes)
             loss -= np.log(p[np.arange(len(held)), y[held]]).sum()
         return loss, inverse_strength
 
@@ -85,9 +85,12 @@ def fit_boosting(data: TrainingData, rng: np.random.Generator, most_rounds: int 
             residuals.append(y[held] - trial.predict(x[held]))
     rounds = max(1, round(np.mean(best_rounds))) if best_rounds else 1
     model.set_params(max_iter=rounds, early_stopping=False).fit(x, y)
+    # A split stores a column and a threshold, and a leaf a value. scikit-learn has no public count.
+    n_nodes = [len(tree.nodes) for trees in model._predictors for tree in trees]
+    details = {"rounds": rounds, "stored_numbers": sum(3 * (count // 2) + 1 for count in n_nodes)}
     if data.n_classes:
-        return Fitted(_classifier(model, data.n_classes), details={"rounds": rounds})
-    return Fitted(_regressor(model, np.mean(np.concatenate(residuals) ** 2)), details={"rounds": rounds})
+        return Fitted(_classifier(model, data.n_classes), details=details)
+    return Fitted(_regressor(model, np.mean(np.concatenate(residuals) ** 2)), details=details)
 
 
 def fit_forest(data: TrainingData, rng: np.random.Generator, trees: int | None = None) -> Fitted:
@@ -139,7 +142,7 @@ def _until_worse(trials: Iterable[tuple[float, Result]], patience: int) -> Resul
     return best
 
 
-def _all_classes(model: Any, probabilities: np.ndarray, n_classes: int) -> np.ndarray:
+def all_classes(model: Any, probabilities: np.ndarray, n_classes: int) -> np.ndarray:
     """A column for every class, also one that the training rows lacked, and no exact zero."""
     full = np.full((len(probabilities), n_classes), 1e-12)
     full[:, model.classes_] += probabilities
@@ -149,7 +152,7 @@ def _all_classes(model: Any, probabilities: np.ndarray, n_classes: int) -> np.nd
 def _classifier(model: Any, n_classes: int) -> Callable[[np.ndarray], Prediction]:
     def predict(x: np.ndarray) -> Prediction:
         require_rows(x, model.n_features_in_)
-        return Prediction(_all_classes(model, model.predict_proba(x), n_classes))
+        return Prediction(all_classes(model, model.predict_proba(x), n_classes))
 
     return predict
 
@@ -179,7 +182,7 @@ def _out_of_bag(forest: Any, x: np.ndarray, n_classes: int) -> tuple[np.ndarray,
     rows = np.flatnonzero(counts)
     require(len(rows) > 0, "every tree saw every row: use more trees")
     means = sums[rows] / counts[rows, None]
-    return rows, _all_classes(forest, means, n_classes) if n_classes else means
+    return rows, all_classes(forest, means, n_classes) if n_classes else means
 
 
 def _log_votes(shares: np.ndarray, n_trees: int) -> np.ndarray:

@@ -23,6 +23,7 @@ SCHEMA = PROJECT / "workflow" / "schemas" / "config.schema.yaml"
 DATASET_LISTS = (
     *("small", "large", "largest", "regression"),
     *("noisy_small", "noisy_large", "ablated", "ablated_noisy"),
+    *("long_search", "posterior", "suite"),
 )
 SECTION_PRESETS = {"neat": "thesis", "guided": "guided"}
 WORDS = {"true": True, "false": False, "null": None, "none": None}
@@ -109,7 +110,7 @@ def _name_problems(config: dict[str, Any]) -> Iterator[str]:
         yield from _unknown(f"grid.{key}", config["grid"][key], DATASETS, "data set")
         for name in config["grid"][key]:
             if (
-                key != "ablated"
+                key not in ("ablated", "posterior", "suite")
                 and name in DATASETS
                 and DATASETS[name].is_regression != (key == "regression")
             ):

@@ -1,16 +1,33 @@
 """Which runs each target wants, and the settings that each run gets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
 from bneat.study.methods import METHODS
+from bneat.study.seeds import seeds_of
 
-TARGETS = ("exp1", "exp2", "exp3", "exp4", "ga", "regression", "appendix", "discrepancies", "guided")
+TARGETS = (
+    *("exp1", "exp2", "exp3", "exp4", "ga", "regression", "appendix", "discrepancies"),
+    *("long_search", "posterior", "guided", "suite"),
+)
 THESIS_METHODS = ("mlp", "bmlp", "neat", "bneat")
 REGULARISERS = ("dropout", "l1", "l2")
 PROCEDURES = ("pruning", "frozen_topology", "backprop_mutation")
 SWITCHES = ("last_epoch", "clean_finetune", "squashed", "shared_noise")
+# The other ways in which the author's code differs on clean MNIST.
+DIFFERENCES: dict[str, dict[str, Any]] = {
+    **{name: {name: True} for name in ("added_distance", "kl_without_gradient", "kl_on_absent_links")},
+    "evolve_on_validation": {"evolve_on_validation": True},
+    "finetune_samples": {"n_samples_fine_tuning": 100},
+}
+SEARCH_MULTIPLES = (1, 3, 8)  # of `n_generations`
+LONG_SEARCHES: dict[str, dict[str, Any]] = {
+    **{f"search_x{each}": {"search_multiple": each} for each in SEARCH_MULTIPLES},
+    **{f"random_x{each}": {"search_multiple": each, "random_search": True} for each in SEARCH_MULTIPLES},
+}
+INFERENCES = ("tempered", "untempered", "hmc")
+TUNED_BASELINES = ("linear_tuned", "mlp_tuned", "mlp_ensemble")
 GA_VARIANTS: dict[str, dict[str, Any]] = {
     **{f"decay_{decay}": {"weight_decay": decay} for decay in (0.01, 0.05, 0.15)},
     **{f"patience_{patience}": {"patience": patience} for patience in (2, 5, 10)},
@@ -23,6 +40,13 @@ VARIANTS: dict[str, dict[str, Any]] = {
     **{regulariser: {"regulariser": regulariser} for regulariser in REGULARISERS},
     **{procedure: {"procedure": procedure} for procedure in PROCEDURES},
     **GA_VARIANTS,
+    **DIFFERENCES,
+    "all_differences": {"squashed": True, "shared_noise": True}
+    | {name: value for switches in DIFFERENCES.values() for name, value in switches.items()},
+    **LONG_SEARCHES,
+    "first_generation": {"n_generations": 1},
+    "uncapped": {"max_elements": None},
+    "tight": {"tight": True},
 }
 
 
@@ -65,8 +89,9 @@ def _blocks(config: dict[str, Any]) -> dict[str, list[Block]]:
     judged = [level for level in levels if level <= grid["judged_label_noise"]]
     harsh = [grid["control_label_noise"]]
     compared = [*THESIS_METHODS, "linear", *grid["extra_methods"]]
-    beside_guided = ["bneat_guided", "linear", "boosting", "forest"]
-    ablations = ["default", *(f"no_{idea}" for idea in grid["ablations"])]
+    beside_guided = ["bneat_guided", "linear", "boosting", "forest", *TUNED_BASELINES]
+    ablations = [f"no_{idea}" for idea in grid["ablations"]]
+    squashed_sets = [name for name in built_in if not name.startswith("mnist")]
 
     exp2 = Block(classified, [*compared, "bneat_no_evolution"])
     regularised = Block(trio, ["mlp"], ["default", *REGULARISERS], judged)
@@ -74,7 +99,7 @@ def _blocks(config: dict[str, Any]) -> dict[str, list[Block]]:
         "exp1": [Block(classified, ["bneat", "bneat_no_finetune", "bneat_no_evolution", "linear"])],
         "exp2": [exp2],
         "exp3": [Block(noisy, compared, label_noise=levels)],
-        "exp4": [Block(classified, ["bneat", "bmlp", "mlp"])],
+        "exp4": [Block(classified, [*THESIS_METHODS, "mlp_ensemble"])],
         "ga": [
             Block(["credit_a", "credit_b"], ["ga"], ["default", *GA_VARIANTS]),
             Block(["credit_a", "credit_b"], ["linear", "bneat"]),
@@ -95,28 +120,38 @@ def _blocks(config: dict[str, Any]) -> dict[str, list[Block]]:
             Block(trio, ["neat", "bneat"], ["clean_finetune"], judged),
             Block(trio, ["bmlp", "bneat"], ["shared_noise", "untempered"], judged),
             Block(grid["noisy_large"], ["bmlp", "neat", "bneat"], ["default", "squashed"]),
+            Block(grid["noisy_large"], ["bneat"], ["shared_noise", *DIFFERENCES, "all_differences"]),
+            Block(squashed_sets, ["bneat", "bneat_no_finetune"], ["squashed"]),
             regularised,
         ],
+        "long_search": [
+            Block(grid["long_search"], ["bneat"], list(LONG_SEARCHES)),
+            Block(grid["long_search"], ["bneat_no_evolution", "mlp", "bmlp"]),
+        ],
+        "posterior": [Block(grid["posterior"], ["posterior"], INFERENCES)],
         "guided": [
             Block(classified + regressed, [*beside_guided, "dense_pruned", "mlp", "bmlp", "bneat"]),
-            Block(noisy, [*beside_guided, "mlp", "bmlp", "bneat"], label_noise=levels),
+            Block(
+                noisy,
+                ["bneat_guided", "linear", "boosting", "forest", "mlp", "bmlp", "bneat"],
+                label_noise=levels,
+            ),
+            Block(noisy, TUNED_BASELINES, label_noise=harsh),
             Block(noisy, ["bneat_guided", "dense_pruned"], label_noise=harsh),
-            Block(grid["largest"], [*beside_guided, "dense_pruned"]),
+            Block(
+                grid["largest"],
+                ["bneat_guided", "dense_pruned", "linear", "linear_tuned", "boosting", "forest"],
+            ),
+            Block(built_in, ["bneat_guided"], ["uncapped"]),
             Block(grid["ablated"], ["bneat_guided"], ablations),
             Block(grid["ablated_noisy"], ["bneat_guided"], ablations, harsh),
         ],
+        "suite": [
+            Block(grid["suite"], ["bneat_guided"], ["default", "first_generation", "tight", *ablations]),
+            Block(grid["suite"], ["dense_pruned"], ["tight"]),
+            Block(grid["suite"], ["catboost", "boosting", *TUNED_BASELINES, "bneat"]),
+        ],
     }
-
-
-def _seeds(config: dict[str, Any], run: Run) -> Iterator[Run]:
-    grid, count = config["grid"], config["seeds"]
-    if run.dataset in grid["regression"]:
-        count = config["regression_splits"]
-    elif run.dataset in grid["largest"]:
-        count = config["largest_seeds"]
-    elif run.dataset in grid["small"] and run == Run(run.dataset, run.method):
-        count = max(count, config["small_clean_seeds"])
-    return (run._replace(seed=seed) for seed in range(count))
 
 
 def wanted_runs(config: dict[str, Any]) -> dict[Run, tuple[str, ...]]:
@@ -126,9 +161,8 @@ def wanted_runs(config: dict[str, Any]) -> dict[Run, tuple[str, ...]]:
         for block in blocks:
             for dataset, method, variant, labels, attributes in product(*block):
                 if dataset in (config["datasets"] or [dataset]) and method in (config["methods"] or [method]):
-                    for run in _seeds(
-                        config, Run(dataset, method, variant, 0, float(labels), float(attributes))
-                    ):
+                    unseeded = Run(dataset, method, variant, 0, float(labels), float(attributes))
+                    for run in (unseeded._replace(seed=seed) for seed in seeds_of(config, unseeded)):
                         if target not in wanted.setdefault(run, ()):
                             wanted[run] += (target,)
     return dict(sorted(wanted.items()))
@@ -138,6 +172,12 @@ def whole_of(run: Run) -> Run:
     """The run whose training this one shares: itself, unless it is a part of another or looks at one."""
     if run.method == "bneat_no_finetune":
         return run._replace(method="bneat")
+    if run.method == "mlp_ensemble":
+        return run._replace(method="mlp_tuned")
+    if run.method == "posterior":
+        return run._replace(variant="hmc")
+    if run.variant in LONG_SEARCHES:
+        return run._replace(variant="search_x1")
     if run.method == "dense_pruned":
         return run._replace(method="bneat_guided")
     if run.variant in ("last_epoch", "clean_finetune") or (run.method, run.variant) == ("mlp", "all_four"):
@@ -155,6 +195,8 @@ def run_settings(config: dict[str, Any], run: Run) -> dict[str, Any]:
     settings = section_for(config, section, run.dataset) if section else {}
     if section == "neat" and config.get("device", "cpu") != "cpu":  # a CPU run's digest names no device
         settings = {"device": config["device"]} | settings
+    if run.method == "posterior":
+        return section_for(config, "neat", run.dataset) | settings | {"inference": run.variant}
     if run.method == "bmlp":
         evolved = section_for(config, "neat", run.dataset)
         settings |= {key: evolved[key] for key in ("beta", "std_init_mean")}

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bneat.study.data.arrays import Dataset
+from bneat.study.data.suite import SUITE
 from bneat.study.digests import code_digest, digest
 from bneat.study.grid import TARGETS, Run, run_settings, wanted_runs, whole_of
 from bneat.study.methods import METHODS, module_of
@@ -115,7 +116,12 @@ class Study:
 
     def keeps_model(self, run: Run) -> bool:
         """Only the first seed's plain runs keep their predictor, which is most of a record."""
-        return run == Run(run.dataset, run.method, seed=0) and run.method in ("bneat", "bneat_guided")
+        is_first = run == Run(run.dataset, run.method, seed=self.config["first_seed"])
+        return is_first and run.method in ("bneat", "bneat_guided") and not self.is_encoded(run.dataset)
+
+    def is_encoded(self, dataset: str) -> bool:
+        """Whether its columns become inputs only once a run's training rows are known."""
+        return dataset in self.config["tables"] or dataset in SUITE
 
     def settings_digest(self, run: Run) -> str:
         return digest([self.settings(run), self.config["split"]])
@@ -123,7 +129,7 @@ class Study:
     def code_digest(self, run: Run) -> str:
         """Of the method's declared revision. A method that has none is known by its source."""
         behaviour = revision(run.method, run.variant) or self._source_digest(run)
-        is_encoded = run.dataset in self.config["tables"]
+        is_encoded = self.is_encoded(run.dataset)
         return digest([behaviour, declared().get(TABLE_ENCODING, {}).get("revision") if is_encoded else None])
 
     def _source_digest(self, run: Run) -> str:

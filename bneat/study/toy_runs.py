@@ -35,6 +35,11 @@ _SETTINGS: dict[str, Any] = {
     },
     "ga": {"population": 4, "steps": 2, "epochs": 4, "restarts": 2},
     "peers": {"trees": 6},
+    "tuned_mlp": {
+        **{"layers": [1], "units": [3, 5], "weight_decays": [0, 0.1], "restarts": 1},
+        **{"epochs": 8, "patience": 3, "members": 2},
+    },
+    "posterior": {"chains": 2, "warm_up": 5, "draws": 4, "steps": 8},
     "per_dataset": {"binary": {"peers": {"trees": None}}},
     "split": {
         "train_percentage": 0.9,

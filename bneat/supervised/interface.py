@@ -91,6 +91,16 @@ class Prediction(NamedTuple):
     interval: np.ndarray | None = None
     log_density: Callable[[np.ndarray], np.ndarray] | None = None
 
+    def in_units(self, mean: float, scale: float) -> "Prediction":
+        """A regressor's answer for the target as it was before it was standardised."""
+        log_density = self.log_density
+        return self._replace(
+            mean=self.mean * scale + mean,
+            spread=None if self.spread is None else self.spread * scale,
+            interval=None if self.interval is None else self.interval * scale + mean,
+            log_density=log_density and (lambda y: log_density((y - mean) / scale) - np.log(scale)),
+        )
+
 
 class Size(NamedTuple):
     n_elements: int

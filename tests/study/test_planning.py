@@ -57,12 +57,23 @@ def test_text_from_the_command_line_gets_its_type_but_column_names_stay_text():
 
 
 def test_the_grids_have_the_protocols_sizes(full):
-    assert len(full.runs("exp1")) == (4 * 10 + 3 * 5) * 4
-    assert len(full.runs("exp2")) == (4 * 10 + 3 * 5) * 6
-    assert len(full.runs("exp3")) == (3 * 10 + 5 + 4 * 8 * 5) * 5
-    assert len(full.runs("regression")) == 3 * 5 * 5
-    assert set(full.runs("exp4")) < set(full.runs("exp2"))
-    assert {run.seed for run in full.runs() if run.dataset == "mnist_full"} == {0, 1, 2}
+    clean = 4 * 80 + 25 + 15 + 10
+    assert len(full.runs("exp1")) == clean * 4
+    assert len(full.runs("exp2")) == clean * 6
+    small = 5 * 80 + 4 * (3 * 40 + 2 * 25) + 4 * 5 * 5
+    assert len(full.runs("exp3")) == 3 * small + 5 * (15 + 4 * 10 + 4 * 3)
+    assert len(full.runs("regression")) == 3 * 20 * 5
+    assert len(full.runs("posterior")) == 4 * 10 * 3
+    assert {run.method for run in set(full.runs("exp4")) - set(full.runs("exp2"))} == {"mlp_ensemble"}
+    assert {run.seed for run in full.runs() if run.dataset == "mnist_full"} == {1000, 1001, 1002}
+
+
+def test_one_count_of_seeds_holds_for_every_run_but_the_exceptions_named():
+    counts = Counter(run._replace(seed=0) for run in Study(load_config(seeds=7)).runs())
+    assert set(counts.values()) == {7}
+    study = Study(load_config(seeds=30, small_clean_seeds=31, largest_seeds=2, first_seed=0))
+    last = {run.dataset: run.seed for run in study.runs() if run == Run(run.dataset, "linear", seed=run.seed)}
+    assert [last[name] for name in ("spambase", "iris", "mnist_full", "yacht")] == [29, 30, 1, 19]
 
 
 def test_the_quick_study_has_every_target_method_and_variant(full):

@@ -34,10 +34,11 @@ properties:
         dates: {enum: [day-first, month-first]}
         sheet: {type: string}
         header_row: {type: integer, minimum: 0}
-  seeds: {$ref: "#/$defs/count"}
-  small_clean_seeds: {$ref: "#/$defs/count"}
-  largest_seeds: {$ref: "#/$defs/count"}
-  regression_splits: {type: integer, minimum: 1, maximum: 20}
+  first_seed: {type: integer, minimum: 0}
+  seeds: {$ref: "#/$defs/seeds"}
+  small_clean_seeds: {$ref: "#/$defs/seeds"}
+  largest_seeds: {$ref: "#/$defs/seeds"}
+  regression_splits: {type: [integer, "null"], minimum: 1, maximum: 20}
   split:
     type: object
     additionalProperties: false
@@ -63,12 +64,17 @@ properties:
       ablations: {$ref: "#/$defs/words"}
       ablated: {$ref: "#/$defs/words"}
       ablated_noisy: {$ref: "#/$defs/words"}
+      long_search: {$ref: "#/$defs/words"}
+      posterior: {$ref: "#/$defs/words"}
+      suite: {$ref: "#/$defs/words"}
       extra_methods: {$ref: "#/$defs/words"}
   neat: {type: object}
   guided: {type: object}
   mlp: {$ref: "#/$defs/mlp"}
   ga: {$ref: "#/$defs/ga"}
   peers: {$ref: "#/$defs/peers"}
+  tuned_mlp: {$ref: "#/$defs/tuned_mlp"}
+  posterior: {$ref: "#/$defs/posterior"}
   per_dataset:
     type: object
     additionalProperties:
@@ -80,6 +86,8 @@ properties:
         mlp: {$ref: "#/$defs/mlp"}
         ga: {$ref: "#/$defs/ga"}
         peers: {$ref: "#/$defs/peers"}
+        tuned_mlp: {$ref: "#/$defs/tuned_mlp"}
+        posterior: {$ref: "#/$defs/posterior"}
   jobs:
     type: object
     additionalProperties: false
@@ -89,6 +97,7 @@ properties:
 
 $defs:
   count: {type: integer, minimum: 1}
+  seeds: {type: [integer, "null"], minimum: 1}
   counts: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/count"}}
   share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
   rate: {type: number, minimum: 0, exclusiveMaximum: 1}
@@ -107,6 +116,26 @@ $defs:
       patience: {$ref: "#/$defs/count"}
       learning_rate: {type: number, exclusiveMinimum: 0}
       weight_decay: {type: number, minimum: 0}
+  tuned_mlp:
+    type: object
+    additionalProperties: false
+    properties:
+      layers: {$ref: "#/$defs/counts"}
+      units: {$ref: "#/$defs/counts"}
+      weight_decays: {type: array, minItems: 1, items: {type: number, minimum: 0}}
+      restarts: {$ref: "#/$defs/count"}
+      epochs: {$ref: "#/$defs/count"}
+      patience: {$ref: "#/$defs/count"}
+      learning_rate: {type: number, exclusiveMinimum: 0}
+      members: {$ref: "#/$defs/count"}
+  posterior:
+    type: object
+    additionalProperties: false
+    properties:
+      chains: {type: integer, minimum: 2}
+      warm_up: {type: integer, minimum: 5}
+      draws: {type: integer, minimum: 4}
+      steps: {$ref: "#/$defs/count"}
   ga:
     type: object
     additionalProperties: false

@@ -29,6 +29,7 @@ class Dataset:
     protocol: str = "holdout"  # or "standard_splits", "first_half", "second_half"
     unseen: np.ndarray | None = None  # inputs of classes that the data set does not have
     table: dict[str, Any] | None = None  # a user's columns, which become `x` once the split is known
+    groups: np.ndarray | None = None  # rows with the same number stay on one side of every split
 
     def __post_init__(self) -> None:
         if problem := self._problem():

@@ -14,6 +14,7 @@ import numpy as np
 
 from bneat.study.data.arrays import Dataset
 from bneat.study.data.sources import read_verified
+from bneat.study.data.suite import SUITE, suite_table
 
 MNIST_ROWS = 5000
 MNIST_MEAN, MNIST_DEVIATION = 0.1307, 0.3081  # one scale for all pixels: some at the border hardly vary
@@ -149,6 +150,7 @@ DATASETS = {
     "concrete": Recipe(_concrete, ("Concrete_Data.xls",), is_regression=True),
     "yacht": Recipe(_yacht, ("yacht_hydrodynamics.data",), is_regression=True),
     "wine_red": Recipe(_wine_red, ("winequality-red.csv",), is_regression=True),
+    **{name: Recipe(suite_table, is_regression=row["task"] == "regression") for name, row in SUITE.items()},
 }
 
 

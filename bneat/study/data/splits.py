@@ -1,7 +1,7 @@
 """Which rows a run learns from and is scored on, and the noise and scaling that they get."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from bneat.study.data.arrays import Dataset
 
 ROWS_IN_HALVES = 600  # the GA paper's sample of Credit Approval
-ROW_STREAM, LABEL_STREAM, ATTRIBUTE_STREAM, METHOD_STREAM = range(4)
+ROW_STREAM, LABEL_STREAM, ATTRIBUTE_STREAM, METHOD_STREAM, GROUP_STREAM = range(5)
 
 
 class Protocol(NamedTuple):
@@ -64,19 +64,33 @@ def _share(rows: np.ndarray, fraction: float) -> int:
 
 
 def _standard_order(n_rows: int, split: int) -> np.ndarray:
-    """The order behind the regression literature's splits, which the legacy generator defines."""
+    """The order behind the regression literature's splits, which the legacy generator defines.
+
+    Seeds 0 and 1000 both take the first.
+    """
     legacy = np.random.RandomState(1)
     return [legacy.choice(n_rows, n_rows, replace=False) for _ in range(split + 1)][-1]
 
 
 def choose_rows(dataset: "Dataset", seed: int, protocol: Protocol) -> RowIndices:
+    if dataset.groups is None:
+        return _choose_single_rows(dataset, seed, protocol)
+    _, firsts, groups = np.unique(dataset.groups, return_index=True, return_inverse=True)
+    one_each = replace(dataset, x=dataset.x[firsts], y=dataset.y[firsts], groups=None)
+    rng = protocol.rng(seed, GROUP_STREAM)
+    chosen = _choose_single_rows(one_each, seed, protocol)
+    fit, validation, test = (np.flatnonzero(np.isin(groups, part)) for part in chosen)
+    return RowIndices(rng.permutation(fit), rng.permutation(validation), test)
+
+
+def _choose_single_rows(dataset: "Dataset", seed: int, protocol: Protocol) -> RowIndices:
     rng = protocol.rng(seed, ROW_STREAM)
     n_rows = len(dataset.y)
     strata = dataset.y if dataset.n_classes else np.zeros(n_rows, dtype=int)
     halves = dataset.protocol in ("first_half", "second_half")
     n_used = min(n_rows, protocol.max_rows or n_rows, ROWS_IN_HALVES if halves else n_rows)
     if dataset.protocol == "standard_splits":
-        training, test = np.split(_standard_order(n_rows, seed)[:n_used], [round(0.9 * n_used)])
+        training, test = np.split(_standard_order(n_rows, seed % 1000)[:n_used], [round(0.9 * n_used)])
     else:
         used, _ = _set_aside(rng.permutation(n_rows), strata, n_rows - n_used)
         test_share = 0.5 if halves else 1 - protocol.train_percentage

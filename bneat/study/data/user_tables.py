@@ -21,6 +21,10 @@ def _stored(column: pd.Series) -> dict[str, Any]:
     return {"name": column.name, "dtype": str(column.dtype), "cells": cells}
 
 
+def stored_columns(frame: pd.DataFrame) -> dict[str, Any]:
+    return {"columns": [_stored(frame[column]) for column in frame]}
+
+
 def read_dataset(name: str, entry: dict[str, Any]) -> tuple[Dataset, list[str]]:
     """The table of a config entry, not yet encoded, and what was decided in reading it."""
     options = {field.name: entry[field.name] for field in fields(ReadOptions) if field.name in entry}
@@ -34,7 +38,7 @@ def read_dataset(name: str, entry: dict[str, Any]) -> tuple[Dataset, list[str]]:
                 f"table {name}: {entry['target']!r} has {len(labels)} classes in {len(y)} rows. "
                 "If it is a quantity, add `task: regression` to the table's entry."
             )
-    table = {"columns": [_stored(examples.x[column]) for column in examples.x]}
+    table = stored_columns(examples.x)
     dataset = Dataset(name, np.empty((len(y), 0)), y, [], [str(label) for label in labels], table=table)
     notes = [
         f"Left out {column!r}: {kind.name}."

@@ -33,11 +33,18 @@ METHODS = {
     "linear": Method("peers", "peers"),
     "boosting": Method("peers", "peers"),
     "forest": Method("peers", "peers"),
+    "catboost": Method("peers", "peers"),
+    "linear_tuned": Method("tuned", unscaled=True),
+    "mlp_tuned": Method("tuned", "tuned_mlp", unscaled=True),
+    "mlp_ensemble": Method("tuned", "tuned_mlp", unscaled=True),
+    "posterior": Method("posterior", "posterior"),
 }
 
 
 def module_of(name: str, settings: dict[str, Any]) -> str:
-    """Appendix C's procedures have a module of their own."""
+    """Appendix C's procedures and the long search have modules of their own."""
+    if "search_multiple" in settings:
+        return f"{__name__}.long_search"
     return f"{__name__}.appendix" if "procedure" in settings else METHODS[name].path
 
 

@@ -15,10 +15,11 @@ from bneat.supervised.interface import Fitted, TrainingData
 
 def bneat_guided(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
     """The preset splits and scales the training rows itself, as it does for any user."""
-    return _summarised(_guided_fit(data, settings, rng, is_own_cost=True))
+    return _summarised(_guided_fit(data, _with_cap(settings, data), rng, is_own_cost=True))
 
 
 def dense_pruned(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
+    settings = _with_cap(settings, data)
     guided = _guided_fit(data, settings, rng, is_own_cost=False)
     size, work = guided.predictor.genome.n_elements(), guided.operators.search.work
     return _summarised(
@@ -29,6 +30,12 @@ def dense_pruned(data: TrainingData, settings: dict[str, Any], rng: np.random.Ge
             adapt=lambda operators: DensePruned(**vars(operators), size=size, work=work),
         )
     )
+
+
+def _with_cap(settings: dict[str, Any], data: TrainingData) -> dict[str, Any]:
+    """The variant `tight` has a cap that depends on the data."""
+    cap = {"max_elements": 25 + 5 * data.n_outputs} if settings.get("tight") else {}
+    return {name: value for name, value in settings.items() if name != "tight"} | cap
 
 
 def _guided_fit(

@@ -1,4 +1,4 @@
-"""scikit-learn's linear model, boosting and forest as methods of the study."""
+"""scikit-learn's linear model, boosting and forest, and CatBoost, as methods of the study."""
 
 from typing import Any
 
@@ -18,3 +18,9 @@ def boosting(data: TrainingData, settings: dict[str, Any], rng: np.random.Genera
 
 def forest(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
     return fit_forest(data, rng, settings.get("trees"))
+
+
+def catboost(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
+    from bneat.baselines.catboost import fit_catboost
+
+    return fit_catboost(data, rng, settings.get("trees"))

@@ -65,6 +65,7 @@ def execute(study: Study, run: Run, shared: SharedWork | None = None) -> Record:
     metrics |= fitted.size._asdict() if fitted.size else {}
     log.info("metrics %s", metrics)
 
+    predictor = fitted.stored() if fitted.stored and study.keeps_model(run) else None
     majority = np.bincount(dataset.y[rows.training]).argmax() if dataset.n_classes else None
     return {
         "format_version": FORMAT_VERSION,
@@ -93,9 +94,10 @@ def execute(study: Study, run: Run, shared: SharedWork | None = None) -> Record:
             "majority_rate": None if majority is None else np.mean(split.y_test == majority),
             "input_names": dataset.input_names,
             "class_names": dataset.class_names,
+            "input_medians": predictor and np.nanmedian(dataset.x[rows.training], axis=0),
         },
         "metrics": metrics,
-        "predictor": fitted.stored() if fitted.stored and study.keeps_model(run) else None,
+        "predictor": predictor,
         "details": fitted.details,
         "history": fitted.history,
         "genomes": fitted.genomes,

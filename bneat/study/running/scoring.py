@@ -26,19 +26,6 @@ def _predict(fitted: Fitted, x: np.ndarray, n_classes: int) -> Prediction:
     return answer._replace(is_probability=bool(n_classes and answer.is_probability), **arrays)
 
 
-def _in_units(answer: Prediction, mean: float, scale: float) -> Prediction:
-    """A regressor's answer for the target as it was before scaling. Its interval is Gaussian by default."""
-    interval, log_density = answer.interval, answer.log_density
-    if interval is None and answer.spread is not None:
-        interval = answer.mean[:, None] + Z_90 * answer.spread[:, None] * [-1, 1]
-    return answer._replace(
-        mean=answer.mean * scale + mean,
-        spread=None if answer.spread is None else answer.spread * scale,
-        interval=None if interval is None else interval * scale + mean,
-        log_density=log_density and (lambda y: log_density((y - mean) / scale) - np.log(scale)),
-    )
-
-
 def _examples(sample: Callable[[np.ndarray], np.ndarray], split: Split, spread: np.ndarray) -> dict:
     """The least and the most certain test row, with the plane of the first two principal components."""
     x, scaling = split.x_test, split.training.scaling
@@ -59,7 +46,9 @@ def score(fitted: Fitted, split: Split, with_examples: bool = False) -> dict[str
         metrics = label_scores(target, answer.mean.argmax(axis=1))
         metrics |= probability_scores(target, answer.mean) if answer.is_probability else {}
     else:
-        answer = _in_units(answer, split.target_mean, split.target_scale)
+        if answer.interval is None and answer.spread is not None:
+            answer = answer._replace(interval=answer.mean[:, None] + Z_90 * answer.spread[:, None] * [-1, 1])
+        answer = answer.in_units(split.target_mean, split.target_scale)
         log_density = answer.log_density(target) if answer.log_density else None
         metrics = regression_scores(target, answer.mean, answer.spread, answer.interval, log_density)
     lower, upper = (None, None) if answer.interval is None else answer.interval.T

@@ -1,0 +1,31 @@
+"""The model that a run record keeps, as one that `bneat.load` opens once it is saved."""
+
+import numpy as np
+
+from bneat.model.encoding import Encoder, NumberColumn
+from bneat.model.predictor import Predictor
+from bneat.model.table_model import TableModel
+from bneat.study.records import Record
+
+_PRESETS = {"bneat": "thesis", "bneat_guided": "guided"}
+
+
+def model_of(record: Record) -> TableModel:
+    """It takes the data set's inputs in their own units, and answers with its class names."""
+    if not record.get("predictor"):
+        raise ValueError("only the first seed's plain runs of bneat and bneat_guided keep their model")
+    data = record["data"]
+    names, classes = data["input_names"], data["class_names"]
+    columns = [
+        NumberColumn(name, "number", median, varies=True, has_gaps=False, unit="")
+        for name, median in zip(names, data["input_medians"], strict=True)
+    ]
+    return TableModel(
+        Encoder([*columns], {}),
+        Predictor.from_json(record["predictor"]),
+        np.array(classes) if classes else None,
+        names,
+        True,
+        "class" if classes else "target",
+        {"preset": _PRESETS[record["method"]]},
+    )
