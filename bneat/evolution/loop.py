@@ -7,6 +7,7 @@ import numpy as np
 
 from bneat.evolution.reproduction import select
 from bneat.evolution.speciation import SpeciationRule, Species, speciate
+from bneat.genome.batch import Batch, element_counts
 from bneat.genome.genes import Genome
 from bneat.settings.common import SearchSettings
 from bneat.support.workers import Workers
@@ -60,25 +61,47 @@ def step(
     workers: Workers,
     speciation: SpeciationRule = speciate,
 ) -> State:
-    """The generation after `state`. Its random stream depends on the seed and its number alone."""
-    settings, generation = operators.settings, state.generation + 1 if state else 1
+    """The generation after `state`.
+
+    Parameters
+    ----------
+    operators : Operators
+    state : State or None
+        None gives the first generation.
+    seed : int
+        A generation's random stream depends on this and on its number alone.
+    workers : Workers
+        The threads, and the deadline past which this raises OutOfTimeError.
+    speciation : callable
+        In place of `bneat.evolution.speciation.speciate`.
+    """
+    settings = operators.settings
+    generation = state.generation + 1 if state else 1
     rng = np.random.default_rng([seed, generation])
+
+    # 1. Make the population: at random, or from the last one's elites and children.
     if state is None:
-        elites, children = [], operators.start(rng, workers)
-        next_key, earlier, history, front = 1 + max(int(each.nodes[-1]) for each in children), [], [], []
+        elites = []
+        children = operators.start(rng, workers)
+        next_key = 1 + max(int(each.nodes[-1]) for each in children)
+        state = State(0, [], np.zeros(0), [], next_key, [], [])
     else:
         survivors, couples = select(state.species, state.fitness, state.generation, settings, rng)
         elites = [state.population[index] for index in survivors]
         children, next_key = operators.breed(state, couples, rng, workers)
-        earlier = [(each, state.population[each.representative]) for each in state.species]
-        history, front = state.history, state.front
+
+    # 2. Score it.
     population, fitness = operators.assess(elites, children, rng, workers)
     fitness = np.where(np.isfinite(fitness), fitness, _WORST_FITNESS)
+
+    # 3. Divide it into species.
+    earlier = [(each, state.population[each.representative]) for each in state.species]
     species = speciation(population, fitness, generation, settings.n_species, earlier)
-    history = [*history, _summary(generation, population, fitness)]
-    return State(
-        generation, population, fitness, species, next_key, history, operators.update_front(front, population)
-    )
+
+    # 4. Record it.
+    history = [*state.history, _summary(generation, population, fitness)]
+    front = operators.update_front(state.front, population)
+    return State(generation, population, fitness, species, next_key, history, front)
 
 
 def generations(
@@ -102,7 +125,7 @@ def evolve(operators: Operators, seed: int, workers: Workers, speciation: Specia
 
 
 def _summary(generation: int, population: list[Genome], fitness: np.ndarray) -> dict[str, float]:
-    elements = [genome.n_elements() for genome in population]
+    elements = element_counts(Batch.of(population)).tolist()
     return {
         "generation": generation,
         "best_fitness": float(fitness.max()),

@@ -1,17 +1,16 @@
 """A fixed number of species (thesis §3.2.3)."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from bneat.genome.batch import Batch, genome_at
-from bneat.genome.gene_ids import gene_id
+from bneat.evolution.distance import distances
+from bneat.genome.batch import Batch
 from bneat.genome.genes import Genome
-from bneat.support.compilation import compiled, compiled_inner
 
-_VALUE_WEIGHT = 0.5
+# A larger first generation is compared with a sample of itself, so that its cost stops growing as a square.
+_MOST_COMPARED = 1000
 
 
 class Species(NamedTuple):
@@ -35,7 +34,20 @@ def speciate(
     earlier: Sequence[tuple[Species, Genome]] = (),
     measure: Distances | None = None,
 ) -> list[Species]:
-    """Divide the population, continuing the `earlier` species, each given with its representative."""
+    """Divide a scored population: each genome joins the species whose representative is nearest.
+
+    Parameters
+    ----------
+    population, fitness : list of Genome, array
+    generation : int
+        The number of this generation, which dates a species' improvement.
+    n_species : int
+    earlier : sequence of (Species, Genome)
+        The last generation's species, each with its representative. The genome nearest to that one
+        succeeds it. Without them, the representatives are the genomes farthest from the others.
+    measure : callable, optional
+        In place of `distances`.
+    """
     measure = measure or distances
     genes = Batch.of([*population, *(genome for _, genome in earlier)])
     everyone = np.arange(len(population))
@@ -45,7 +57,7 @@ def speciate(
             row[representatives] = np.inf
             representatives.append(int(row.argmin()))
     else:
-        remoteness = measure(genes, everyone, everyone).sum(axis=1)
+        remoteness = measure(genes, everyone, everyone[:_MOST_COMPARED]).sum(axis=1)
         representatives = np.argsort(-remoteness, kind="stable")[:n_species].tolist()
     nearest = measure(genes, np.array(representatives), everyone).argmin(axis=0)
     nearest[representatives] = np.arange(n_species)
@@ -58,37 +70,3 @@ def speciate(
             record = (earlier[index][0].best_fitness, earlier[index][0].improved_at)
         species.append(Species(members, representative, *record))
     return species
-
-
-@compiled
-def distances(genes: Batch, these: np.ndarray, those: np.ndarray) -> np.ndarray:
-    """(these, those): a node term plus a link term, each of value differences and unmatched genes."""
-    # Each genome's nodes and then its links lie between consecutive bounds.
-    ids, bounds = np.zeros(len(genes.mu), np.int64), np.zeros(2 * len(genes.starts) - 1, np.int64)
-    for index in range(len(genes.starts) - 1):
-        genome, start = genome_at(genes, index), bounds[2 * index]
-        bounds[2 * index + 1], bounds[2 * index + 2] = start + len(genome.nodes), start + len(genome.mu)
-        for gene in range(len(genome.mu)):
-            ids[start + gene] = gene_id(genome.nodes, genome.links, gene)
-    table = np.zeros((len(these), len(those)))
-    for row in range(len(these)):
-        for column in range(len(those)):
-            for kind in range(2):
-                one, other = 2 * these[row] + kind, 2 * those[column] + kind
-                table[row, column] += _term(ids, genes.mu, genes.sigma, bounds, one, other)
-    return table
-
-
-@compiled_inner
-def _term(
-    ids: np.ndarray, mu: np.ndarray, sigma: np.ndarray, bounds: np.ndarray, one: int, other: int
-) -> float:
-    a, a_stop, b, b_stop = bounds[one], bounds[one + 1], bounds[other], bounds[other + 1]
-    unmatched, larger, difference = a_stop - a + b_stop - b, max(a_stop - a, b_stop - b, 1), 0.0
-    while a < a_stop and b < b_stop:
-        id_a, id_b = ids[a], ids[b]
-        if id_a == id_b:
-            difference += math.sqrt((mu[a] - mu[b]) ** 2 + (sigma[a] - sigma[b]) ** 2)
-            unmatched -= 2
-        a, b = a + (id_a <= id_b), b + (id_b <= id_a)
-    return (_VALUE_WEIGHT * difference + unmatched) / larger

@@ -2,8 +2,10 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
@@ -25,8 +27,8 @@ class Workers:
     def __init__(self, n_jobs: int = 1) -> None:
         if n_jobs == 0:
             raise ValueError("n_jobs must not be 0; use 1 for one thread or -1 for all cores")
-        count = n_jobs if n_jobs > 0 else max(1, _usable_cores() + 1 + n_jobs)
-        self._pool = ThreadPoolExecutor(count) if count > 1 else None
+        self._n_threads = n_jobs if n_jobs > 0 else max(1, _usable_cores() + 1 + n_jobs)
+        self._pool = ThreadPoolExecutor(self._n_threads)  # it starts a thread only when one is needed
         self.deadline = math.inf  # on time.monotonic's clock
         self.interrupted = False
 
@@ -35,8 +37,7 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         self.deadline = -math.inf
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+        self._pool.shutdown(cancel_futures=True)
 
     def should_stop(self) -> bool:
         return self.interrupted or time.monotonic() > self.deadline
@@ -55,5 +56,30 @@ class Workers:
         return self.map_all(guarded, *items)
 
     def map_all(self, function: Callable[..., Result], *items: Iterable[Any]) -> list[Result]:
-        """For tasks that watch the clock themselves."""
-        return list((self._pool.map if self._pool else map)(function, *items))
+        """For tasks that watch the clock themselves.
+
+        Each thread, this one too, takes the next task as it ends one. A future per task would wake the
+        waiting thread each time, and so take the GIL and a core from those that work.
+        """
+        waiting = deque(enumerate(zip(*items)))  # noqa: B905  # like `map`, it ends with the shortest
+        results: list[Any] = [None] * len(waiting)
+
+        def work() -> None:
+            try:
+                for index, arguments in _taken_from(waiting):
+                    results[index] = function(*arguments)
+            finally:
+                waiting.clear()  # after an error or Ctrl-C, no thread starts another task
+
+        helpers = [self._pool.submit(work) for _ in range(min(self._n_threads, len(waiting)) - 1)]
+        work()
+        for helper in helpers:
+            if not helper.cancel():
+                helper.result()
+        return results
+
+
+def _taken_from(queue: deque[Any]) -> Iterator[Any]:
+    with suppress(IndexError):  # another thread may empty it at any moment
+        while True:
+            yield queue.popleft()

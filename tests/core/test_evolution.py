@@ -128,6 +128,26 @@ def test_distance_follows_its_formula():
     assert distances(Batch.of([one, other]), both, both) == pytest.approx(expected * (1 - np.eye(2)))
 
 
+def test_a_distance_does_not_depend_on_the_genomes_measured_beside_it():
+    rng = np.random.default_rng(0)
+    genes, everyone = Batch.of([random_genome(rng, n_hidden=size % 9) for size in range(40)]), np.arange(40)
+    alone = np.vstack([distances(genes, np.array([index]), everyone) for index in everyone])
+    np.testing.assert_array_equal(distances(genes, everyone, everyone), alone)
+
+
+def test_a_very_large_first_generation_is_compared_with_a_sample():
+    biases, sizes = np.random.default_rng(0).normal(size=3000), []
+    population = [Genome.of(1, 1, [0], [0], [(-1, 0)], [bias, 0], [1, 1]) for bias in biases]
+
+    def measure(genes, these, those):
+        sizes.append(len(these) * len(those))
+        return distances(genes, these, those)
+
+    (species,) = speciate(population, biases, 1, 1, measure=measure)
+    assert species.representative == np.abs(biases).argmax()
+    assert max(sizes) == 3000 * 1000
+
+
 def test_species_form_round_remote_genomes_and_follow_their_representatives():
     def at(*biases):
         return [Genome.of(1, 1, [0], [0], [(-1, 0)], [bias, 0], [1, 1]) for bias in biases]

@@ -4,21 +4,26 @@ import numpy as np
 
 from bneat.genome.gene_ids import gene_id
 from bneat.genome.genes import Genome
-from bneat.support.compilation import compiled
+from bneat.support.compilation import compiled, compiled_inner
 
 
 @compiled
 def crossover(fitter: Genome, other: Genome, rng: np.random.Generator) -> Genome:
     """The fitter parent's topology. In genes that both have, μ and σ each come from either."""
     n_inputs, n_outputs, nodes, activations, links, mu, sigma, noise = fitter
-    mu, sigma, match = mu.copy(), sigma.copy(), np.int64(0)
-    for gene in range(len(mu)):
-        wanted = gene_id(nodes, links, gene)
+    child = Genome(n_inputs, n_outputs, nodes, activations, links, mu.copy(), sigma.copy(), noise)
+    _inherit(child, other, rng)
+    return child
+
+
+@compiled_inner
+def _inherit(child: Genome, other: Genome, rng: np.random.Generator) -> None:
+    match = np.int64(0)
+    for gene in range(len(child.mu)):
+        wanted = gene_id(child.nodes, child.links, gene)
         while match < len(other.mu) - 1 and gene_id(other.nodes, other.links, match) < wanted:
             match += 1
         if gene_id(other.nodes, other.links, match) == wanted:
-            if rng.random() < 0.5:
-                mu[gene] = other.mu[match]
-            if rng.random() < 0.5:
-                sigma[gene] = other.sigma[match]
-    return Genome(n_inputs, n_outputs, nodes, activations, links, mu, sigma, noise)
+            # Indexing by the coin spares a branch that no processor can predict.
+            child.mu[gene] = (child.mu[gene], other.mu[match])[int(rng.random() < 0.5)]
+            child.sigma[gene] = (child.sigma[gene], other.sigma[match])[int(rng.random() < 0.5)]

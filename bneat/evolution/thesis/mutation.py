@@ -9,7 +9,7 @@ from bneat.genome.gene_ids import gene_id, link_id
 from bneat.genome.genes import ACTIVATIONS, Genome
 from bneat.genome.graph import feeds_every_output, position, reaches, wire
 from bneat.settings.thesis import Settings
-from bneat.support.compilation import compiled
+from bneat.support.compilation import compiled, compiled_inner
 
 _ATTEMPTS = 20  # random candidates that a mutation tries
 
@@ -133,19 +133,17 @@ def _is_viable(genome: Genome) -> bool:
 
 @compiled
 def _blank(genome: Genome, n_nodes: int, n_links: int) -> Genome:
-    nodes, activations = np.zeros(n_nodes, np.int64), np.zeros(n_nodes, np.int64)
-    links, mu, sigma = (
-        np.zeros((n_links, 2), np.int64),
-        np.zeros(n_nodes + n_links),
-        np.zeros(n_nodes + n_links),
-    )
+    nodes, activations = np.empty(n_nodes, np.int64), np.empty(n_nodes, np.int64)
+    links = np.empty((n_links, 2), np.int64)
+    mu, sigma = np.empty(n_nodes + n_links), np.empty(n_nodes + n_links)
     return Genome(genome.n_inputs, genome.n_outputs, nodes, activations, links, mu, sigma, genome.noise)
 
 
-@compiled
+@compiled_inner
 def _copy_genes(origin: Genome, kept: np.ndarray, child: Genome, gap: int | np.int64) -> None:
     """Copy the `kept` genes in order, leaving the child's gene `gap` free."""
-    (_, _, nodes, activations, links, mu, sigma, _), at = child, 0
+    _, _, nodes, activations, links, mu, sigma, _ = child
+    at = 0
     for gene in range(len(kept)):
         if kept[gene]:
             at += at == gap
@@ -173,13 +171,19 @@ def _without(genome: Genome, node: int | np.int64, link: int | np.int64) -> Geno
     return child
 
 
+@compiled_inner
+def _place_of(genome: Genome, new_id: int) -> np.int64:
+    place = np.int64(0)
+    while place < len(genome.mu) and gene_id(genome.nodes, genome.links, place) < new_id:
+        place += 1
+    return place
+
+
 @compiled
 def _with_gene(genome: Genome, source: int, target: int, activation: int, mu: float, sigma: float) -> Genome:
     """Add a link, or a node if `source` and `target` are both its key."""
     is_node = source == target
-    gap, new_id = np.int64(0), source if is_node else link_id(source, target)
-    while gap < len(genome.mu) and gene_id(genome.nodes, genome.links, gap) < new_id:
-        gap += 1
+    gap = _place_of(genome, source if is_node else link_id(source, target))
     child = _blank(genome, len(genome.nodes) + is_node, len(genome.links) + (not is_node))
     _copy_genes(genome, np.ones(len(genome.mu), np.bool_), child, gap)
     child.mu[gap], child.sigma[gap] = mu, sigma

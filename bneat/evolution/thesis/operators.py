@@ -13,7 +13,7 @@ from bneat.evolution.thesis.crossover import crossover
 from bneat.evolution.thesis.mutation import MutationRules, Splits, mutate
 from bneat.evolution.thesis.start import starting_genome
 from bneat.evolution.thesis.values import value_rules
-from bneat.genome.batch import Batch, genome_at
+from bneat.genome.batch import Batch, genome_at, joined
 from bneat.genome.genes import Genome
 from bneat.model.scaling import Scaling
 from bneat.network.backend import Backend, FineTuning
@@ -78,11 +78,13 @@ class ThesisOperators:
     def breed(
         self, state: State, couples: list[tuple[int, int]], rng: np.random.Generator, workers: Workers
     ) -> tuple[list[Genome], int]:
+        if not couples:
+            return [], state.next_key
         rules = MutationRules.of(self.settings, state.generation + 1)
         splits = Splits(state.next_key, np.zeros(len(couples) * rules.rounds + 1, np.int64))
-        pairs = np.array(couples, np.int64).reshape(-1, 2)
-        children = _children(Batch.of(state.population), pairs, rules, splits, rng)
-        return children, splits.next_key
+        parents, pairs = np.unique(couples, return_inverse=True)
+        genes = Batch.of([state.population[index] for index in parents.tolist()])
+        return _children(genes, pairs.reshape(-1, 2), rules, splits, rng).genomes(), splits.next_key
 
     def assess(
         self, elites: list[Genome], children: list[Genome], rng: np.random.Generator, workers: Workers
@@ -141,9 +143,9 @@ class ThesisOperators:
 @compiled
 def _children(
     parents: Batch, couples: np.ndarray, rules: MutationRules, splits: Splits, rng: np.random.Generator
-) -> list[Genome]:
+) -> Batch:
     children = []
     for index in range(len(couples)):
         child = crossover(genome_at(parents, couples[index, 0]), genome_at(parents, couples[index, 1]), rng)
         children.append(mutate(child, rules, splits, rng))
-    return children
+    return joined(children)

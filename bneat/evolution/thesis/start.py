@@ -12,12 +12,11 @@ def starting_genome(n_inputs: int, n_outputs: int, settings: Settings, rng: np.r
     outputs = np.arange(n_outputs)
     hidden = n_outputs + np.arange(settings.n_initial_hidden_neurons)
     first_layer = hidden if len(hidden) else outputs
-    links: list[tuple[int, int]] = [
-        (source, target) for source in hidden.tolist() for target in range(n_outputs)
-    ]
+    sources = [np.repeat(hidden, n_outputs)]
+    targets = [np.tile(outputs, len(hidden))]
     most = n_inputs
     if settings.max_elements is not None:
-        fixed = n_outputs + len(hidden) + len(links)
+        fixed = n_outputs + len(hidden) + len(sources[0])
         most = (settings.max_elements - fixed) // len(first_layer)
         if most < 1:
             raise ValueError(
@@ -25,14 +24,16 @@ def starting_genome(n_inputs: int, n_outputs: int, settings: Settings, rng: np.r
                 f" has at least {fixed + len(first_layer)} elements"
             )
     for target in first_layer.tolist():
-        columns = list(range(n_inputs))
-        if not settings.is_initial_fully_connected:
-            columns = sorted(
-                set(rng.integers(n_inputs, size=min(settings.initial_nodes_sample, n_inputs)).tolist())
-            )
+        if settings.is_initial_fully_connected:
+            columns = np.arange(n_inputs)
+        else:
+            drawn = rng.integers(n_inputs, size=min(settings.initial_nodes_sample, n_inputs))
+            columns = np.bincount(drawn).nonzero()[0]
         if len(columns) > most:
-            columns = rng.choice(columns, most, replace=False).tolist()
-        links += [(-1 - column, target) for column in columns]
+            columns = rng.choice(columns, most, replace=False)
+        sources.append(-1 - columns)
+        targets.append(np.full(len(columns), target))
+    links = np.column_stack([np.concatenate(sources), np.concatenate(targets)])
     nodes = np.concatenate([outputs, hidden])
     activations = np.where(nodes < n_outputs, IDENTITY, ACTIVATIONS.index(settings.node_activation))
     mu, sigma = (draw_values(len(nodes) + len(links), rule, rng) for rule in value_rules(settings))
