@@ -24,6 +24,8 @@ OLD_NAMES = {
     "baselines.mlp_training:Checkpoint": "baselines.mlp.descent:Snapshot",
     "beta": "evolution.thesis.beta",
     "cli.common:as_csv": "support.spreadsheets:csv_text",
+    "cli.common:print_columns": "cli.printing:print_columns",
+    "cli.common:print_scores": "cli.printing:print_scores",
     "compilation": "support.compilation",
     "evolution.batch": "genome.batch",
     "evolution.crossover": "evolution.thesis.crossover",

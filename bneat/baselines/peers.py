@@ -34,7 +34,7 @@ def fit_linear(data: TrainingData, rng: np.random.Generator) -> Fitted:
     n_elements = (x.shape[1] + 1) * (data.n_classes if data.n_classes > 2 else 1)
     size = Size(n_elements, n_elements, 1)
     if not data.n_classes:
-        ridge = RidgeCV(RIDGE_STRENGTHS, store_cv_results=True).fit(x, y)
+        ridge = RidgeCV(RIDGE_STRENGTHS, store_cv_results=True).fit(x, y, _weights(data))
         leave_one_out_error = ridge.cv_results_.mean(axis=0).min()
         return Fitted(_regressor(ridge, leave_one_out_error), size, details={"alpha": float(ridge.alpha_)})
 
@@ -44,16 +44,17 @@ def fit_linear(data: TrainingData, rng: np.random.Generator) -> Fitted:
     def held_out_loss(inverse_strength: float) -> tuple[float, float]:
         loss = 0.0
         for model, (kept, held) in zip(models, folds, strict=True):
-            model.set_params(C=inverse_strength).fit(x[kept], y[kept])
+            model.set_params(C=inverse_strength).fit(x[kept], y[kept], _weights(data, kept))
             p = all_classes(model, model.predict_proba(x[held]), data.n_classes)
-            loss -= np.log(p[np.arange(len(held)), y[held]]).sum()
+            weights = _weights(data, held)
+            loss -= (np.log(p[np.arange(len(held)), y[held]]) * (1 if weights is None else weights)).sum()
         return loss, inverse_strength
 
     with warnings.catch_warnings():
         # Along the path a rough optimum ranks the strengths well enough.
         warnings.simplefilter("ignore", ConvergenceWarning)
         chosen = _until_worse(map(held_out_loss, INVERSE_STRENGTHS), patience=2) if folds else 1.0
-    model = LogisticRegression(C=chosen, max_iter=3000).fit(x, y)
+    model = LogisticRegression(C=chosen, max_iter=3000).fit(x, y, _weights(data))
     return Fitted(_classifier(model, data.n_classes), size, details={"C": float(chosen)})
 
 
@@ -78,13 +79,20 @@ def fit_boosting(data: TrainingData, rng: np.random.Generator, most_rounds: int 
     )
     best_rounds, residuals = [], []
     for kept, held in stratified_folds(y, data.n_classes, 3 if len(y) < 2000 else 1, rng):
-        trial = clone(model).fit(x[kept], y[kept], X_val=x[held], y_val=y[held])
+        trial = clone(model).fit(
+            x[kept],
+            y[kept],
+            _weights(data, kept),
+            X_val=x[held],
+            y_val=y[held],
+            sample_weight_val=_weights(data, held),
+        )
         # scikit-learn stops some rounds after the best one, and does not go back to it.
         best_rounds.append(int(np.argmax(trial.validation_score_)))
         if not data.n_classes:
             residuals.append(y[held] - trial.predict(x[held]))
     rounds = max(1, round(np.mean(best_rounds))) if best_rounds else 1
-    model.set_params(max_iter=rounds, early_stopping=False).fit(x, y)
+    model.set_params(max_iter=rounds, early_stopping=False).fit(x, y, _weights(data))
     # A split stores a column and a threshold, and a leaf a value. scikit-learn has no public count.
     n_nodes = [len(tree.nodes) for trees in model._predictors for tree in trees]
     details = {"rounds": rounds, "stored_numbers": sum(3 * (count // 2) + 1 for count in n_nodes)}
@@ -129,6 +137,12 @@ def _rows(data: TrainingData) -> tuple[np.ndarray, np.ndarray]:
         return x, y
     require(len(np.unique(y)) > 1, "the training rows hold only one class")
     return x, y.astype(int)
+
+
+def _weights(data: TrainingData, rows: np.ndarray | slice = slice(None)) -> np.ndarray | None:
+    """With a mean of 1, so that the penalties keep their strength. The command line's comparison has some."""
+    weights = data.all_weights()
+    return None if weights is None else weights[rows] / weights.mean()
 
 
 def _until_worse(trials: Iterable[tuple[float, Result]], patience: int) -> Result:

@@ -22,7 +22,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = lambda message, *_, **__: print(
                 f"bneat: warning: {message}", file=sys.stderr
             )
-            importlib.import_module(f"bneat.cli.{arguments.command}").run(arguments)
+            from bneat.support.notices import announcing_compilation
+
+            with announcing_compilation():
+                importlib.import_module(f"bneat.cli.{arguments.command}").run(arguments)
     except KeyboardInterrupt:
         print("\nInterrupted.", file=sys.stderr)
         return INTERRUPTED

@@ -34,6 +34,7 @@ _WHOLE = _number(int, lambda n: n >= 0, "a whole number from 0")
 _SECONDS = _number(float, lambda s: 0 < s < math.inf, "a number of seconds above 0")
 _HOLDOUT = _number(float, lambda s: 0 <= s <= 0.5, "a share from 0 to 0.5")
 _COVERAGE = _number(float, lambda s: 0 < s < 1, "a share between 0 and 1")
+_COST = _number(float, lambda n: 0 < n < math.inf, "LABEL=N, with N above 0")
 _COLUMNS: dict[str, Any] = {
     "action": "extend",
     "nargs": "+",
@@ -41,6 +42,13 @@ _COLUMNS: dict[str, Any] = {
     "type": _name,
     "metavar": "COLUMN",
 }
+
+
+def _cost(text: str) -> tuple[str, float]:
+    label, equals, number = _name(text).rpartition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"must be LABEL=N, not {text!r}")
+    return label, _COST(number)
 
 
 def parser() -> argparse.ArgumentParser:
@@ -54,7 +62,8 @@ def parser() -> argparse.ArgumentParser:
         if name != "fit":
             subparser.add_argument("model", type=Path, help="a file that `bneat fit` wrote")
         if name in ("fit", "predict"):
-            subparser.add_argument("file", type=Path, help="a CSV, TSV, Excel or Parquet file")
+            formats = "a CSV, TSV, Excel or Parquet file, compressed or not; - for standard input"
+            subparser.add_argument("file", type=Path, help=formats)
             subparser.add_argument("--device", choices=DEVICES, default="cpu", help="cuda: an NVIDIA GPU")
         return subparser
 
@@ -68,7 +77,7 @@ def parser() -> argparse.ArgumentParser:
     predict.add_argument("--coverage", type=_COVERAGE, default=0.9, help="of a regressor's intervals (0.9)")
     _add_reading_options(predict)
 
-    show = command("show", "list the inputs that a model uses, and draw its network")
+    show = command("show", "rank the columns that a model uses, and draw its network")
     show.add_argument("--out", type=Path, metavar="SVG", help="default: the model's name with .svg")
 
     export = command("export", "write a model as one Python file that needs no package")
@@ -82,6 +91,15 @@ def _add_fit_options(fit: argparse.ArgumentParser) -> None:
     add("--out", required=True, type=Path, metavar="MODEL", help="the JSON file to write")
     add("--holdout", type=_HOLDOUT, default=0.2, metavar="SHARE", help="rows kept for the score (0.2)")
     add("--suspects", type=Path, metavar="CSV", help="write the rows whose targets look wrong")
+    add("--weight", type=_name, metavar="COLUMN", help="how much each row counts")
+    add(
+        "--cost",
+        action="extend",
+        nargs="+",
+        type=_cost,
+        metavar="LABEL=N",
+        help="missing a row of that class costs N times as much as another mistake",
+    )
     add("--quiet", action="store_true", help="show no progress")
 
     add = fit.add_argument_group("overruling what the columns are taken to be").add_argument
@@ -90,6 +108,7 @@ def _add_fit_options(fit: argparse.ArgumentParser) -> None:
     add("--number", **_COLUMNS, help="take these as numbers")
     add("--category", **_COLUMNS, help="take these as categories")
     add("--date", **_COLUMNS, help="take these as dates")
+    add("--time", **_COLUMNS, help="take these as times of day, or durations")
     add("--verbatim", action="store_true", help='keep letter case apart, and take "NA" as a label')
 
     add = fit.add_argument_group("the search").add_argument

@@ -1,66 +1,106 @@
 """The model's held-out score beside a linear model's and boosting's, and what follows from it."""
 
+from dataclasses import replace
+
 import numpy as np
+from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
 from bneat.baselines.peers import fit_boosting, fit_linear
-from bneat.cli.common import print_scores
+from bneat.cli.printing import print_recalls, print_scores, recall_name
 from bneat.model.scaling import Scaling
 from bneat.model.table_model import TableModel, central_interval
+from bneat.model.wild_cells import wild_cells
 from bneat.supervised.interface import Prediction, TrainingData
+from bneat.supervised.metrics import guess, regression_scores, row_losses
 
 
 def compare(
-    model: TableModel, x: np.ndarray, y: np.ndarray, held: np.ndarray, seed: int
+    model: TableModel,
+    x: np.ndarray,
+    y: np.ndarray,
+    held: np.ndarray,
+    seed: int,
+    weights: np.ndarray | None = None,
 ) -> dict[str, dict[str, float]]:
     """Print the comparison, and return each method's scores. All methods learn from the same rows."""
-    n_classes, predictor = model.predictor.n_classes, model.predictor
-    target = Scaling.standard(y[~held, None]) if model.classes is None else None
-    if target:
-        # Scores are worked out on the scaled target, where no square overflows.
-        scale, y = float(target.unit[0] * target.scale[0]), target.apply(y[:, None])[:, 0]
-        mean, std = predictor.moments(x[held])
-        ours, guess = Prediction(target.apply(mean[:, None])[:, 0], std / scale), np.zeros(held.sum())
-    else:
-        scale, y = 1.0, np.searchsorted(np.asarray(model.classes), y)
-        ours = Prediction(predictor.probabilities(x[held]))
-        guess = np.tile(np.bincount(y[~held], minlength=n_classes) / (~held).sum(), (held.sum(), 1))
+    ours, y, unit = model.predictor.prediction(x[held]), model.learnable(y), 1.0
+    if model.classes is None:  # scored on the scaled target, where no square overflows
+        target = Scaling.standard(y[~held, None])
+        unit, y = float(target.unit[0] * target.scale[0]), target.apply(y[:, None])[:, 0]
+        ours = Prediction(target.apply(ours.mean[:, None])[:, 0], interval=target.apply(_interval(ours)))
+    answers = {"bneat": ours, **_peers(x, y, held, weights, model.predictor.n_classes, seed)}
+    y, weights = y[held], None if weights is None else weights[held]
 
-    z = Scaling.standard(x[~held]).apply(x)
-    rows = np.flatnonzero(~held)
-    fit, validation = rows[1:], rows[:1]  # the peers pool these two, and hold out rows of their own
-    data = TrainingData(z[fit], y[fit], z[validation], y[validation], n_classes)
-    answers = {"bneat": ours}
-    with threadpool_limits(1):  # boosting's threads crawl when another program wants a core
-        for name, method in (("linear", fit_linear), ("boosting", fit_boosting)):
-            answers[name] = method(data, np.random.default_rng(seed)).predict(z[held])
-    answers["guessing"] = Prediction(guess, np.ones(held.sum()))
-
-    scores = {name: _scores(answer, y[held], scale) for name, answer in answers.items()}
-    print(f"\nOn the {held.sum():,} held-out rows:")
+    scores = {
+        name: _number_scores(answer, y, weights, unit)
+        if model.classes is None
+        else _class_scores(model, answer.mean, y, weights)
+        for name, answer in answers.items()
+    }
+    print_recalls(model.classes, scores)
+    print(f"\nOn the {held.sum():,} held-out rows{'' if weights is None else ', weighted'}:")
     print_scores(scores)
-    print(
-        verdict(
-            {name: _losses(answer, y[held]) for name, answer in answers.items()},
-            "NLL" if n_classes else "RMSE",
-        )
-    )
+    shares = 1.0 if weights is None else weights / weights.mean()
+    losses = {name: shares * row_losses(y, answer.mean) for name, answer in answers.items()}
+    print(verdict(losses, "RMSE" if model.classes is None else "NLL"))
     return scores
 
 
-def _losses(answer: Prediction, y: np.ndarray) -> np.ndarray:
-    if answer.mean.ndim == 1:
-        return (answer.mean - y) ** 2
-    return -np.log(np.maximum(answer.mean[np.arange(len(y)), y], 1e-12))
+def _peers(
+    x: np.ndarray, y: np.ndarray, held: np.ndarray, weights: np.ndarray | None, n_classes: int, seed: int
+) -> dict[str, Prediction]:
+    """The other methods' held-out answers. They get wild cells clipped, which would ruin a linear model."""
+    rows = np.flatnonzero(~held)
+    if (wild := wild_cells(x)).any():
+        x = np.clip(
+            x, x.min(axis=0, where=~wild, initial=np.inf), x.max(axis=0, where=~wild, initial=-np.inf)
+        )
+    z = Scaling.standard(x[rows]).apply(x)
+    fit, validation = rows[1:], rows[:1]  # the peers pool these two, and hold out rows of their own
+    data = TrainingData(z[fit], y[fit], z[validation], y[validation], n_classes)
+    if weights is not None:
+        data = replace(data, fit_weights=weights[fit], validation_weights=weights[validation])
+    with threadpool_limits(1):  # boosting's threads crawl when another program wants a core
+        answers = {
+            name: method(data, np.random.default_rng(seed)).predict(z[held])
+            for name, method in (("linear", fit_linear), ("boosting", fit_boosting))
+        }
+    constant = guess(y[rows], None if weights is None else weights[rows], n_classes, held.sum())
+    return {**answers, "guessing": Prediction(constant, np.ones(held.sum()))}
 
 
-def _scores(answer: Prediction, y: np.ndarray, scale: float) -> dict[str, float]:
-    loss = float(_losses(answer, y).mean())
-    if answer.mean.ndim == 2:
-        return {"accuracy": float(np.mean(answer.mean.argmax(axis=1) == y)), "nll": loss}
+def _interval(answer: Prediction) -> np.ndarray:
+    if answer.interval is not None:
+        return answer.interval
     assert answer.spread is not None
-    lower, upper = central_interval(answer.mean, answer.spread, 0.9).T
-    return {"rmse": scale * loss**0.5, "coverage": float(np.mean((lower <= y) & (y <= upper)))}
+    return central_interval(answer.mean, answer.spread, 0.9)
+
+
+def _number_scores(
+    answer: Prediction, y: np.ndarray, weights: np.ndarray | None, unit: float
+) -> dict[str, float]:
+    scores = regression_scores(y, answer.mean, None, _interval(answer), weights=weights)
+    return {**scores, "rmse": unit * scores["rmse"]}
+
+
+def _class_scores(
+    model: TableModel, p: np.ndarray, y: np.ndarray, weights: np.ndarray | None
+) -> dict[str, float]:
+    """Every method decides by the model's costs. The AUC is the mean of each class's against the rest."""
+    right, present = model.decide(p) == y, np.unique(y)
+
+    def mean(values: np.ndarray, rows: np.ndarray | slice = slice(None)) -> float:
+        return float(np.average(values[rows], weights=None if weights is None else weights[rows]))
+
+    scores = {"accuracy": mean(right), "nll": mean(row_losses(y, p))}
+    if len(present) > 1:
+        scores["auc"] = float(
+            np.mean([roc_auc_score(y == k, p[:, k], sample_weight=weights) for k in present])
+        )
+    if model.costs:
+        scores["cost"] = mean(np.array(model.costs)[y] * ~right)
+    return scores | {recall_name(k): mean(right, y == k) for k in present}
 
 
 def verdict(losses: dict[str, np.ndarray], metric: str) -> str:

@@ -26,12 +26,14 @@ def run(arguments: argparse.Namespace) -> None:
     )
     with naming_file(arguments.file):
         kept = table.cells[table.require(arguments.keep)]
-        rows = model.encoder.encode(table)
+        rows = model.encode(table)
     answers = pd.concat([_predictions(model, rows.x, arguments.coverage), model.uncertainty(rows)], axis=1)
     kept = kept.rename(columns={name: f"input_{name}" for name in answers}).reset_index(drop=True)
     write(arguments.out, csv_text(pd.concat([kept, answers], axis=1)))
 
     notes = table.notes + [_novelty(table, name, marks) for name, marks in rows.novel.items()]
+    if rows.absent:
+        notes.append(f"The file lacks {listing(rows.absent)}, which the network does not read.")
     notes.append(
         f"Predicted {len(answers):,} rows; {answers['unfamiliar'].sum():,} are unlike the training rows."
     )

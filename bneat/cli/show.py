@@ -1,8 +1,9 @@
-"""`bneat show`: what a model reads, how it scored, and its picture."""
+"""`bneat show`: what drives a model, how it scored, and its picture."""
 
 import argparse
 
-from bneat.cli.common import check_output, print_columns, print_scores, write
+from bneat.cli.common import check_output, write
+from bneat.cli.printing import print_columns, print_importances, print_recalls, print_scores
 from bneat.model.storage import load_model
 from bneat.tables.cells import tidy
 from bneat.tables.table import listing
@@ -19,8 +20,17 @@ def run(arguments: argparse.Namespace) -> None:
         f"{genome.n_elements()} elements (outputs: {genome.n_outputs}, "
         f"hidden nodes: {len(genome.nodes) - genome.n_outputs}, links: {len(genome.links)})."
     )
-    if len(used):
-        print("\nInputs used:")
+    if model.costs and model.classes is not None:
+        costs = [
+            f"{label!r} {cost:g}" for label, cost in zip(model.classes.tolist(), model.costs, strict=True)
+        ]
+        print(f"It decides by the least expected cost. Missing a row costs: {', '.join(costs)}.")
+    if model.importances:
+        print_importances(model)
+    elif len(used):
+        print(
+            "\nInputs used: their links say little of their effect, which was not measured on held-out rows."
+        )
         print_columns(
             [
                 ["", "links"],
@@ -29,9 +39,10 @@ def run(arguments: argparse.Namespace) -> None:
         )
     else:
         print("\nIt uses no input, and gives every row the same prediction.")
-    if unused := [column.name for column in model.encoder.columns if column.name not in set(used["column"])]:
-        print(f"Read only to flag unfamiliar rows: {listing(unused, 30)}.")
+    if unused := [column.name for column in model.encoder.columns if column.name not in model.columns_used]:
+        print(f"Not needed, and read only to flag unfamiliar rows: {listing(unused, 30)}.")
     if model.scores:
+        print_recalls(model.classes, model.scores)
         print("\nOn held-out rows:")
         print_scores(model.scores)
     write(picture, model.svg())

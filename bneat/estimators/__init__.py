@@ -1,25 +1,72 @@
 """The scikit-learn face of Bayesian-NEAT."""
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
 from bneat.estimators.base import BayesianNEAT
-from bneat.estimators.inputs import classes_of, numbers_of
+from bneat.estimators.inputs import Target, class_weights_of, classes_of, costs_of, numbers_of
 from bneat.model.storage import load_model
 from bneat.model.table_model import central_interval
 
 __all__ = ["BayesianNEATClassifier", "BayesianNEATRegressor", "load"]
 
+_CLASSIFIER_PARAMETERS = """class_weight : "balanced" or dict, optional
+        Multiplies each row's weight by its class's, as in scikit-learn. This shifts the probabilities.
+    cost : dict, optional
+        By label, what it costs to miss a row of that class; 1 for the others. `predict` then gives the
+        class with the least expected cost, and the probabilities stay as they are.
+    **settings"""
+
 
 class BayesianNEATClassifier(ClassifierMixin, BayesianNEAT):
-    __doc__ = f"""A tiny Bayesian network, evolved to tell classes apart.\n{BayesianNEAT.__doc__}"""
+    __doc__ = f"A tiny Bayesian network, evolved to tell classes apart.\n{BayesianNEAT.__doc__}".replace(
+        "**settings", _CLASSIFIER_PARAMETERS
+    )
 
-    @staticmethod
-    def _learnable(y: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-        return classes_of(y)
+    # scikit-learn reads the parameters from the signature, so it names them all.
+    def __init__(
+        self,
+        preset: str = "guided",
+        *,
+        n_generations: int | None = None,
+        fine_tune: bool = True,
+        max_elements: int | None = None,
+        time_limit: float | None = None,
+        n_jobs: int | None = None,
+        device: str = "cpu",
+        checkpoint: str | os.PathLike[str] | None = None,
+        random_state: Any = None,
+        verbose: bool = False,
+        operators: Any = None,
+        class_weight: str | Mapping[Any, float] | None = None,
+        cost: Mapping[Any, float] | None = None,
+        **settings: Any,
+    ) -> None:
+        super().__init__(
+            preset,
+            n_generations=n_generations,
+            fine_tune=fine_tune,
+            max_elements=max_elements,
+            time_limit=time_limit,
+            n_jobs=n_jobs,
+            device=device,
+            checkpoint=checkpoint,
+            random_state=random_state,
+            verbose=verbose,
+            operators=operators,
+            **settings,
+        )
+        self.class_weight = class_weight
+        self.cost = cost
+
+    def _target(self, y: np.ndarray, weights: np.ndarray) -> Target:
+        codes, classes = classes_of(y)
+        weights = weights * class_weights_of(self.class_weight, classes, codes, weights)[codes]
+        return Target(codes, weights, classes, costs_of(self.cost, classes))
 
     @property
     def classes_(self) -> np.ndarray:
@@ -32,15 +79,15 @@ class BayesianNEATClassifier(ClassifierMixin, BayesianNEAT):
         return self._fitted().predictor.probabilities(self._encode(X).x)
 
     def predict(self, X: Any) -> np.ndarray:
+        """Each row's likeliest label or, with `cost`, the one with the least expected cost."""
         return self.classes_[self.model_.decide(self.predict_proba(X))]
 
 
 class BayesianNEATRegressor(RegressorMixin, BayesianNEAT):
     __doc__ = f"""A tiny Bayesian network, evolved to predict a number.\n{BayesianNEAT.__doc__}"""
 
-    @staticmethod
-    def _learnable(y: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
-        return numbers_of(y), None
+    def _target(self, y: np.ndarray, weights: np.ndarray) -> Target:
+        return Target(numbers_of(y), weights)
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """The predictive mean and, on request, its standard deviation, the target's noise included."""
@@ -57,6 +104,11 @@ def load(path: str | os.PathLike[str]) -> BayesianNEATClassifier | BayesianNEATR
     """The fitted estimator that `save` or `bneat fit` wrote. A damaged or newer file is a ValueError."""
     model = load_model(path)
     estimator = (BayesianNEATRegressor if model.classes is None else BayesianNEATClassifier)()
-    estimator.set_params(**model.parameters)
+    estimator.set_params(
+        **{
+            name: dict(value) if isinstance(value, list) else value
+            for name, value in model.parameters.items()
+        }
+    )
     estimator.model_ = model
     return estimator

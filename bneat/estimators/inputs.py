@@ -1,20 +1,34 @@
-"""Whatever scikit-learn users pass as X, y and random_state, in the one form that the rest takes."""
+"""Whatever scikit-learn users pass as X, y, weights and random_state, in the one form that the rest takes."""
 
 import numbers
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.utils import check_array, column_or_1d
 
+from bneat.model.table_model import class_indices
 from bneat.tables.kinds import FEW_VALUES
-from bneat.tables.limits import MAX_CLASSES, check_limit
+from bneat.tables.limits import MAX_CLASSES, MAX_TARGET, check_limit, check_shape
+from bneat.tables.table import listing
+
+
+class Target(NamedTuple):
+    values: np.ndarray  # class indices, or numbers
+    weights: np.ndarray
+    classes: np.ndarray | None = None
+    costs: list[float] | None = None
 
 
 def frame_of(X: Any) -> tuple[pd.DataFrame, bool]:
     """X as a data frame, and whether its columns have names. If not, they are called x0, x1 and so on."""
     if not isinstance(X, pd.DataFrame) and hasattr(X, "to_pandas"):
         X = X.to_pandas()  # Polars and Arrow
+    if issparse(X):
+        check_shape(X.shape[0], X.shape[-1], "the sparse matrix, which is made dense,")
+        X = X.toarray()
     if not isinstance(X, pd.DataFrame):
         array = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
         X = pd.DataFrame(array, copy=False)
@@ -54,6 +68,62 @@ def numbers_of(y: np.ndarray) -> np.ndarray:
     except (TypeError, ValueError) as error:
         raise ValueError(f"a regressor's target y must hold numbers: {error}") from error
     _refuse(~np.isfinite(values), "NaN or infinity")
+    _refuse(
+        np.abs(values) > MAX_TARGET,
+        f"a number beyond ±{MAX_TARGET:g}, too large for its variance to be finite,",
+    )
+    return values
+
+
+def weights_of(sample_weight: Any, n_rows: int) -> np.ndarray:
+    if sample_weight is None or isinstance(sample_weight, numbers.Real):
+        sample_weight = np.full(n_rows, 1.0 if sample_weight is None else sample_weight)
+    weights = check_array(
+        sample_weight, dtype=np.float64, ensure_2d=False, ensure_non_negative=True, input_name="sample_weight"
+    )
+    if weights.shape != (n_rows,):
+        raise ValueError(f"sample_weight.shape == {weights.shape}, expected ({n_rows},)")
+    return weights
+
+
+def unless_equal(weights: np.ndarray) -> np.ndarray | None:
+    """Only the weights' ratios count, so equal ones give exactly the result of none."""
+    if not weights.any():
+        raise ValueError("every row's weight is zero")
+    return None if weights.min() == weights.max() else weights / weights.max()
+
+
+def class_weights_of(
+    class_weight: Any, classes: np.ndarray, codes: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
+    if isinstance(class_weight, str) and class_weight == "balanced":
+        totals = np.bincount(codes, weights, len(classes))
+        return np.divide(totals.sum() / len(classes), totals, out=np.zeros(len(classes)), where=totals > 0)
+    if class_weight is not None and not isinstance(class_weight, Mapping):
+        raise ValueError(f"class_weight must be None, 'balanced' or a dict, got {class_weight!r}")
+    return _by_class("class_weight", class_weight or {}, classes)
+
+
+def costs_of(cost: Any, classes: np.ndarray) -> list[float] | None:
+    if cost is None:
+        return None
+    if not isinstance(cost, Mapping) or not (costs := _by_class("cost", cost, classes)).all():
+        raise ValueError(f"cost must be a dict from labels to numbers above 0, got {cost!r}")
+    return costs.tolist()
+
+
+def _by_class(parameter: str, given: Mapping[Any, Any], classes: np.ndarray) -> np.ndarray:
+    """A number per class, by default 1. As in scikit-learn, a fold may lack a class if all are named."""
+    values, found = np.ones(len(classes)), class_indices(np.array(list(given), object), classes)
+    for (label, value), index in zip(given.items(), found, strict=True):
+        if not isinstance(value, numbers.Real) or not 0 <= float(value) < np.inf:
+            raise ValueError(f"the {parameter} of {label!r} must be a finite number from 0, got {value!r}")
+        if index >= 0:
+            values[index] = float(value)
+        elif len(set(found) - {-1}) < len(classes):
+            raise ValueError(
+                f"{parameter} names {label!r}, but the classes are {listing(classes.tolist(), 12)}"
+            )
     return values
 
 

@@ -13,11 +13,16 @@ from bneat.evolution.loop import State
 from bneat.evolution.speciation import Species
 from bneat.genome.genes import Genome
 from bneat.settings.common import SearchSettings
-from bneat.support.files import write_atomically
+from bneat.support.files import check_writable, write_atomically
 
+FILE_NAME = "checkpoint.json"
 FORMAT_VERSION = 1
 # These decide how long, how fast or where the search runs, or what follows it, but not its course.
 _FREE_SETTINGS = ("n_generations", "parallel_evaluation", "n_processes", "is_fine_tuning", "device")
+
+
+class OtherDataError(ValueError):
+    """The checkpoint was made on other rows, or on the same rows encoded otherwise."""
 
 
 class Checkpoint:
@@ -31,7 +36,8 @@ class Checkpoint:
         settings: SearchSettings,
         weights: np.ndarray | None = None,
     ) -> None:
-        self.path = Path(folder) / "checkpoint.json"
+        self.path = Path(folder) / FILE_NAME
+        check_writable(self.path)
         digest = hashlib.sha256(repr(x.shape).encode())
         for array in (x, y) if weights is None else (x, y, weights):
             digest.update(np.ascontiguousarray(array, np.float64).data)
@@ -57,7 +63,7 @@ class Checkpoint:
         changed = sorted(name for name in saved if saved[name] != self._identity.get(name))
         changed += ["random_state"] * (seed not in (None, content["seed"]))
         if changed:
-            raise ValueError(
+            raise (OtherDataError if "data" in changed else ValueError)(
                 f"the checkpoint {self.path} belongs to another fit (changed: {', '.join(changed)});"
                 " use another folder, or delete it"
             )
@@ -75,7 +81,7 @@ class Checkpoint:
             document = json.loads(self.path.read_bytes())
             newer = document["format_version"] > FORMAT_VERSION
             whole = newer or document["sha256"] == _digest(document["content"])
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, RecursionError):
             newer = whole = False
         if newer:
             raise ValueError(f"the checkpoint {self.path} comes from a newer bneat; upgrade to resume it")

@@ -1,23 +1,35 @@
 """From a data frame's columns to finite numbers: gaps filled and marked, categories as indicators."""
 
-from collections import Counter
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from bneat.tables.cells import MISSING, fold, look_up, spellings, tidy
-from bneat.tables.dates import require_dates
-from bneat.tables.kinds import FEW_VALUES, INPUT_KINDS, kind_of
+from bneat.model.columns import (
+    COLUMN_TYPES,
+    SECONDS_PER_DAY,
+    CategoryColumn,
+    Column,
+    NumberColumn,
+    TimeColumn,
+)
+from bneat.model.cycles import cycles_in
+from bneat.tables.dates import first_year_of, require_dates, require_times
+from bneat.tables.kinds import INPUT_KINDS, kind_of
 from bneat.tables.layout import distinct_names
 from bneat.tables.limits import check_shape
-from bneat.tables.numbers import require_numbers
-from bneat.tables.table import Table, TableError, listing
+from bneat.tables.numbers import require_numbers, typed_numbers
+from bneat.tables.table import Table, listing
 
-MAX_LEVELS = 100  # of one column; rarer ones share an input
-MAX_RARE_LEVELS = 1000  # remembered by name. A column with more has no value that would be a surprise.
+CONSTANT_TOLERANCE = 1e-6  # relative: a constant number stays the same in single precision
+_CELLS_PER_BLOCK = (
+    1_000_000  # columns are worked on together, so that wide tables cost no more than tall ones
+)
+
+Item = TypeVar("Item")
 
 
 class Encoded(NamedTuple):
@@ -26,127 +38,16 @@ class Encoded(NamedTuple):
     novel: dict[str, np.ndarray]
 
 
-@dataclass(frozen=True)
-class NumberColumn:
-    """Gives its value, unless that never varied, and a mark for gaps, if training had any."""
-
-    name: str
-    kind: str  # "number" or "date"
-    fill: float
-    varies: bool
-    has_gaps: bool
-    unit: str
-
-    @classmethod
-    def fit(cls, table: Table, name: str, kind: str) -> "NumberColumn":
-        if kind == "date":
-            values, unit = require_dates(table, name), ""
-        else:
-            fix = 'Correct the cell, or make the column categorical with .astype("category").'
-            values, _, unit, _ = require_numbers(table, name, fix)
-        known = values[~np.isnan(values)]
-        fill = float(np.partition(known, len(known) // 2)[len(known) // 2]) if len(known) else 0.0
-        return cls(name, kind, fill, bool((known != fill).any()), len(known) < len(values), unit)
-
-    @property
-    def input_names(self) -> list[str]:
-        return [self.name] * self.varies + [f"{self.name} is missing"] * self.has_gaps
-
-    def encode(self, table: Table, name: str, out: np.ndarray) -> np.ndarray:
-        if self.kind == "date":
-            values = require_dates(table, name)
-        else:
-            values, _, unit, _ = require_numbers(table, name)
-            if unit and self.unit and unit != self.unit:
-                raise TableError(f"column {name!r} is in {unit}, but the model learned it in {self.unit}")
-        gaps = np.isnan(values)
-        if self.varies:
-            out[:, 0] = np.where(gaps, self.fill, values)
-        if self.has_gaps:
-            out[:, -1] = gaps
-        novel = gaps & (not self.has_gaps)
-        return novel if self.varies else novel | (~gaps & (values != self.fill))
-
-
-@dataclass(frozen=True)
-class CategoryColumn:
-    """Has a slot for each level, then one for all rare levels and one for gaps, where training had them.
-
-    Each slot gives an indicator, except that two slots need one and one needs none. A value without a
-    slot gets the slots' shares of the training rows, which favours none of them.
-    """
-
-    name: str
-    kind: str  # "category"
-    levels: list[str]
-    rare: list[str]
-    has_gaps: bool
-    shares: list[float]
-
-    @classmethod
-    def fit(cls, table: Table, name: str, kind: str) -> "CategoryColumn":
-        codes, cells = table.distinct(name)
-        counts: Counter[str] = Counter()
-        for cell, count in zip(cells, np.bincount(codes), strict=True):
-            if fold(cell) not in MISSING:
-                counts[tidy(cell)] += int(count)
-        ranked = sorted(counts, key=lambda level: (-counts[level], level))
-        least = 1 if len(counts) <= FEW_VALUES else 3
-        levels = sorted(level for level in ranked[:MAX_LEVELS] if counts[level] >= least)
-        rare = ranked[len(levels) :]
-        pooled = [sum(counts[level] for level in rare), len(codes) - counts.total()]
-        shares = [count / len(codes) for count in [*(counts[level] for level in levels), *pooled] if count]
-        return cls(name, kind, levels, rare[:MAX_RARE_LEVELS], pooled[1] > 0, shares)
-
-    @property
-    def first_slot(self) -> int:
-        """The first slot that has an indicator."""
-        return 1 if len(self.shares) <= 2 else 0
-
-    @property
-    def takes_any_value(self) -> bool:
-        return len(self.rare) >= MAX_RARE_LEVELS
-
-    @property
-    def input_names(self) -> list[str]:
-        names = [f"{self.name} = {level}" for level in self.levels]
-        names += [f"{self.name} is rare"] * bool(self.rare) + [f"{self.name} is missing"] * self.has_gaps
-        return names[self.first_slot :]
-
-    @cached_property
-    def _known(self) -> dict[str, int]:
-        return spellings([*self.levels, *self.rare])
-
-    def _slot(self, cell: object) -> int:
-        """-1 for a value without a slot."""
-        if fold(cell) in MISSING:
-            return len(self.shares) - 1 if self.has_gaps else -1
-        position = look_up(cell, self._known)
-        if position is None:
-            return len(self.levels) if self.takes_any_value else -1
-        return min(position, len(self.levels))
-
-    def encode(self, table: Table, name: str, out: np.ndarray) -> np.ndarray:
-        codes, cells = table.distinct(name)
-        slots = np.array([self._slot(cell) for cell in cells], dtype=int)[codes]
-        out[:] = np.vstack([np.eye(len(self.shares)), self.shares])[slots, self.first_slot :]
-        return slots < 0
-
-
-Column = NumberColumn | CategoryColumn
-
-
 def as_table(frame: pd.DataFrame | Table) -> Table:
     if isinstance(frame, Table):
         return frame
-    cells = frame.set_axis(distinct_names([str(name) for name in frame.columns]), axis=1)
+    cells = frame.set_axis(distinct_names([str(name) for name in frame.columns.tolist()]), axis=1)
     cells.attrs = {}  # pandas copies them at every access to a column
-    for name, dtype in cells.dtypes.items():
-        if dtype.kind == "m":
-            cells[name] = cells[name].dt.total_seconds()
-        elif dtype.kind == "c":
+    table = Table(cells)
+    for name, dtype in table.dtypes.items():
+        if dtype.kind == "c":
             raise ValueError(f"Complex data not supported, as in column {name!r}")
-    return Table(cells)
+    return table
 
 
 @dataclass(frozen=True)
@@ -157,29 +58,31 @@ class Encoder:
     left_out: dict[str, str]  # column name to "identifier", "free text" or "empty"
 
     @classmethod
-    def fit(cls, frame: pd.DataFrame) -> "Encoder":
-        """Columns of a numeric, categorical or datetime type are taken as such; text is examined."""
+    def fit(cls, frame: pd.DataFrame, *, format_1: bool = False, notes: list[str] | None = None) -> "Encoder":
+        """Columns of a numeric, categorical, datetime or timedelta type are taken as such; text is examined.
+
+        `format_1` gives the inputs that a checkpoint of that format has. `notes` gets what was assumed.
+        """
         check_shape(*frame.shape)
         table = as_table(frame)
-        columns: list[Column] = []
-        left_out = {}
-        for name in table.names:
-            kind = kind_of(table, name).name
-            if kind not in INPUT_KINDS:
-                left_out[name] = kind
-            else:
-                columns.append(
-                    (CategoryColumn if kind == "category" else NumberColumn).fit(table, name, kind)
-                )
-        units = frame.attrs.get("units")
-        for position, column in enumerate(columns):
-            if isinstance(column, NumberColumn) and isinstance(units, dict) and column.name in units:
-                columns[position] = replace(column, unit=str(units[column.name]))
-        if not columns and set(left_out.values()) != {"empty"}:
+        table.format_1, table.notes = format_1, [] if notes is None else notes
+        kinds = {name: kind_of(table, name).name for name in table.names}
+        left_out = {name: kind for name, kind in kinds.items() if kind not in INPUT_KINDS}
+        if len(left_out) == len(kinds) and set(left_out.values()) != {"empty"}:
             raise ValueError(
                 f"there is no column to learn from: {listing(left_out)} are identifiers or free text"
             )
-        encoder = cls(columns, left_out)
+        fitted: dict[str, Column] = {}
+        for names in _blocks([name for name, kind in kinds.items() if kind == "number"], len(frame)):
+            fitted |= {column.name: column for column in _fit_numbers(table, names, frame.attrs)}
+        for name, kind in kinds.items():
+            if kind == "category":
+                fitted[name] = CategoryColumn.fit(
+                    table, name, frame.attrs.get("verbatim") is True and not format_1
+                )
+            elif kind in ("date", "time"):
+                fitted[name] = _fit_times(table, name, kind, frame.attrs)
+        encoder = cls([fitted[name] for name in kinds if name in fitted], left_out)
         check_shape(len(frame), len(encoder.input_names), "the table, with an input for each category,")
         return encoder
 
@@ -193,32 +96,72 @@ class Encoder:
         """The column that each input comes from."""
         return [column.name for column in self.columns for _ in column.input_names] or ["(constant)"]
 
-    def encode(self, frame: pd.DataFrame | Table) -> Encoded:
+    @cached_property
+    def positions(self) -> dict[str, slice]:
+        """Where each column's inputs are."""
+        ends = np.cumsum([0, *(len(column.input_names) for column in self.columns)]).tolist()
+        return {column.name: slice(*ends[i : i + 2]) for i, column in enumerate(self.columns)}
+
+    def encode(self, frame: pd.DataFrame | Table, absent: Collection[str] = ()) -> Encoded:
+        """The table need not have the `absent` columns, whose inputs get typical values."""
         table = as_table(frame)
-        names = table.require([column.name for column in self.columns])
+        columns = [column for column in self.columns if column.name not in absent]
+        named = list(zip(columns, table.require([column.name for column in columns]), strict=True))
+        quantities = [(column, name) for column, name in named if not isinstance(column, CategoryColumn)]
+        table.learned = {
+            name: column.notation for column, name in quantities if table.dtypes[name].kind == "O"
+        }
         x = np.zeros((len(table.cells), len(self.input_names)), order="F")
-        novel, start = {}, 0
-        for column, name in zip(self.columns, names, strict=True):
-            stop = start + len(column.input_names)
-            rows = column.encode(table, name, x[:, start:stop])
-            if rows.any():
-                novel[column.name] = rows
-            start = stop
+        for column in self.columns:
+            if column.name in absent:
+                x[:, self.positions[column.name]] = column.neutral_inputs
+        novel: dict[str, np.ndarray] = {}
+        for block in _blocks(quantities, len(x)):
+            novel |= self._encode_quantities(table, block, x)
+        for column, name in named:
+            if isinstance(column, CategoryColumn):
+                rows = column.encode(table, name, x[:, self.positions[column.name]])
+                if rows.any():
+                    novel[column.name] = rows
         return Encoded(x, novel)
+
+    def _encode_quantities(
+        self, table: Table, block: Sequence[tuple[NumberColumn | TimeColumn, str]], x: np.ndarray
+    ) -> dict[str, np.ndarray]:
+        columns, names = zip(*block, strict=True)
+        plain = [isinstance(column, NumberColumn) and column.unit != "%" for column in columns]
+        values, unread = typed_numbers(table, names, plain)
+        for i in unread:
+            values[:, i] = columns[i].read(table, names[i])
+        fill = np.array([column.fill for column in columns])
+        varies = np.array([column.varies for column in columns])
+        has_gaps = np.array([column.has_gaps for column in columns])
+        starts = np.array([self.positions[column.name].start for column in columns])
+        stops = np.array([self.positions[column.name].stop for column in columns])
+
+        gaps = np.isnan(values)
+        np.copyto(values, fill, where=gaps)
+        x[:, starts[varies]] = values[:, varies]
+        x[:, stops[has_gaps] - 1] = gaps[:, has_gaps]
+        for i in np.flatnonzero(stops - starts - varies - has_gaps):
+            x[:, starts[i] + varies[i] : stops[i] - has_gaps[i]] = columns[i].cycle_inputs(values[:, i])
+
+        novel = gaps & ~has_gaps
+        tolerance = CONSTANT_TOLERANCE * np.array([column.kind == "number" for column in columns])[~varies]
+        novel[:, ~varies] |= ~np.isclose(values[:, ~varies], fill[~varies], rtol=tolerance, atol=0)
+        return {columns[i].name: novel[:, i] for i in np.flatnonzero(novel.any(axis=0))}
 
     def transform(self, frame: pd.DataFrame | Table) -> np.ndarray:
         return np.ascontiguousarray(self.encode(frame).x)
 
     def to_json(self) -> dict[str, Any]:
-        return {"columns": [asdict(column) for column in self.columns], "left_out": self.left_out}
+        columns = [{name: getattr(each, name) for name in each.__dataclass_fields__} for each in self.columns]
+        return {"columns": columns, "left_out": self.left_out}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Encoder":
         """`data` must have passed the model file's schema."""
-        columns = [
-            CategoryColumn(**entry) if entry["kind"] == "category" else NumberColumn(**entry)
-            for entry in data["columns"]
-        ]
+        columns = [COLUMN_TYPES[entry["kind"]](**entry) for entry in data["columns"]]
         distinct_names([column.name for column in columns])
         for column in columns:
             if isinstance(column, CategoryColumn):
@@ -226,3 +169,47 @@ class Encoder:
                 if len(column.shares) != len(column.levels) + bool(column.rare) + column.has_gaps:
                     raise ValueError(f"the levels of column {column.name!r} do not match their shares")
         return cls(columns, data["left_out"])
+
+
+def _blocks(columns: Sequence[Item], n_rows: int) -> Iterator[Sequence[Item]]:
+    width = max(1, _CELLS_PER_BLOCK // max(n_rows, 1))
+    return (columns[start : start + width] for start in range(0, len(columns), width))
+
+
+def _fit_numbers(table: Table, names: Sequence[str], attrs: dict[Any, Any]) -> list[NumberColumn]:
+    units, marks = _read_as(attrs, "units", names), _read_as(attrs, "decimal", names)
+    values, unread = typed_numbers(table, names)
+    for i in unread:
+        fix = 'Correct the cell, or make the column categorical with .astype("category").'
+        numbers = require_numbers(table, names[i], fix)
+        values[:, i], units[i], marks[i] = numbers.values, numbers.unit, numbers.decimal
+    sizes = np.abs(values)
+    greatest = sizes.max(axis=0, where=sizes > 0, initial=0)
+    least = np.minimum(sizes.min(axis=0, where=sizes > 0, initial=np.inf), greatest)
+    magnitudes = np.column_stack([least, greatest]).tolist()
+    return [
+        NumberColumn(names[i], "number", *summary, units[i], marks[i] or ".", magnitudes[i])
+        for i, summary in enumerate(_summaries(values))
+    ]
+
+
+def _fit_times(table: Table, name: str, kind: str, attrs: dict[Any, Any]) -> TimeColumn:
+    values, order = require_dates(table, name) if kind == "date" else (require_times(table, name), "")
+    days = values[~np.isnan(values)] / (1 if kind == "date" else SECONDS_PER_DAY)
+    cycles = [] if table.format_1 else cycles_in(days, has_dates=kind == "date")
+    [summary], [order_in_file] = _summaries(values[:, None]), _read_as(attrs, "order", [name])
+    return TimeColumn(name, kind, *summary, order or order_in_file, first_year_of(table), cycles)
+
+
+def _read_as(attrs: dict[Any, Any], fact: str, names: Sequence[str]) -> list[str]:
+    """What `read_examples` noted of the text that a frame's typed columns came from."""
+    noted = attrs[fact] if isinstance(attrs.get(fact), dict) else {}
+    return [str(noted.get(name, "")) for name in names]
+
+
+def _summaries(values: np.ndarray) -> list[tuple[float, bool, bool]]:
+    """Each column's upper median, whether it varies, and whether it has gaps."""
+    ordered, n_known = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)
+    median, greatest = np.take_along_axis(ordered, np.array([n_known // 2, n_known - 1]), axis=0)
+    parts = np.nan_to_num(median), ordered[0] < greatest, n_known < len(values)
+    return list(zip(*(part.tolist() for part in parts), strict=True))

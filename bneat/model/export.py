@@ -8,7 +8,8 @@ from typing import Any
 
 from bneat.genome.genes import ACTIVATIONS
 from bneat.model import scaling, standalone, support
-from bneat.model.encoding import CategoryColumn
+from bneat.model.columns import CategoryColumn
+from bneat.model.encoding import CONSTANT_TOLERANCE
 from bneat.model.predictor import NUMBER_FIELDS, Predictor
 from bneat.model.storage import to_json
 from bneat.model.table_model import TableModel
@@ -20,7 +21,7 @@ _DOCSTRING = f'''"""A Bayesian network, exported by bneat {__version__}.
 
 It needs Python 3.11 or later, and no package.
 A row is a dict from column names to values, or a list in the order of MODEL["names"].
-Numbers are plain (1234.5), dates are ISO (2024-01-31), and None or "" is a gap.
+Numbers are plain (1234.5), dates and times are ISO (2024-01-31, 07:35), and None or "" is a gap.
 
     predict(rows), predict_proba(rows), predict_uncertainty(rows), describe(row)
 """'''
@@ -53,6 +54,8 @@ def _constants(model: TableModel) -> dict[str, Any]:
     return {
         "target": model.target,
         "labels": stored["classes"] and stored["classes"]["labels"],
+        "costs": model.costs,
+        "constant_tolerance": CONSTANT_TOLERANCE,
         "names": model.columns,
         "named": model.named,
         "columns": columns,

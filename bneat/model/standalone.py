@@ -9,10 +9,20 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from bneat.tables.cells import MISSING, MISSING_AMONG_NUMBERS, fold, look_up, spellings
+from bneat.tables.cells import (
+    MISSING,
+    MISSING_AMONG_NUMBERS,
+    TRUTH_VALUES,
+    fold,
+    look_up,
+    seconds_of,
+    spellings,
+    tidy,
+)
 
 MODEL: dict[str, Any] = {}
 
+_EXAMPLES = {"number": "1234.5", "date": "2024-01-31", "time": "07:35:00"}
 _ACTIVATIONS = {
     "identity": lambda z: z,
     "tanh": math.tanh,
@@ -23,7 +33,7 @@ _ACTIVATIONS = {
 
 
 def predict(rows: Iterable[Any]) -> list[Any]:
-    """For each row, the likeliest label, or a regressor's mean."""
+    """For each row, the label that the model decides on, or a regressor's mean."""
     return [describe(row)["prediction"] for row in _each(rows)]
 
 
@@ -88,7 +98,7 @@ def _known(names: tuple[str, ...]) -> dict[str, int]:
 
 def _category(column: dict[str, Any], cell: Any) -> tuple[list[float], bool]:
     shares, n_levels = column["shares"], len(column["levels"])
-    if fold(cell) in MISSING:
+    if not tidy(cell) if column["verbatim"] else fold(cell) in MISSING:
         slot = len(shares) - 1 if column["has_gaps"] else None
     else:
         position = look_up(cell, _known((*column["levels"], *column["rare"])))
@@ -98,18 +108,35 @@ def _category(column: dict[str, Any], cell: Any) -> tuple[list[float], bool]:
 
 
 def _number(column: dict[str, Any], cell: Any) -> tuple[list[float], bool]:
-    gap, value = fold(cell) in MISSING_AMONG_NUMBERS, column["fill"]
+    kind, gap, value = column["kind"], fold(cell) in MISSING_AMONG_NUMBERS, column["fill"]
     if not gap:
         try:
-            cell = cell.total_seconds() if isinstance(cell, datetime.timedelta) else cell
-            value = _days(cell) if column["kind"] == "date" else float(cell)
+            seconds = seconds_of(cell) if kind == "time" or isinstance(cell, datetime.timedelta) else None
+            value = (
+                _days(cell)
+                if kind == "date"
+                else float(TRUTH_VALUES.get(fold(cell), cell) if seconds is None else seconds)
+            )
         except (TypeError, ValueError):
             value = math.nan
         if not math.isfinite(value):
-            example = "2024-01-31" if column["kind"] == "date" else "1234.5"
-            raise ValueError(f"column {column['name']!r}: {cell!r} is not a {column['kind']} like {example}")
-    novel = not column["has_gaps"] if gap else not column["varies"] and value != column["fill"]
-    return [value] * column["varies"] + [float(gap)] * column["has_gaps"], novel
+            raise ValueError(f"column {column['name']!r}: {cell!r} is not a {kind} like {_EXAMPLES[kind]}")
+    tolerance = MODEL["constant_tolerance"] * abs(column["fill"]) * (kind == "number")
+    novel = (
+        not column["has_gaps"] if gap else not column["varies"] and abs(value - column["fill"]) > tolerance
+    )
+    days = value / 86_400 if kind == "time" else value
+    cycles = [each for cycle in column.get("cycles", []) for each in _cycle(cycle, days)]
+    return [value] * column["varies"] + cycles + [float(gap)] * column["has_gaps"], novel
+
+
+def _cycle(name: str, days: float) -> list[float]:
+    if name == "week":
+        return [float((math.floor(days) + 3) % 7 == weekday) for weekday in range(7)]
+    if name == "month":  # the calendar repeats after 400 years
+        return [(datetime.date(1970, 1, 1) + datetime.timedelta(math.floor(days) % 146_097)).day]
+    angle = 2 * math.pi * (days / (365.2425 if name == "year" else 1) % 1)
+    return [math.sin(angle), math.cos(angle)]
 
 
 def _days(cell: Any) -> float:
@@ -158,7 +185,8 @@ def _classify(outputs: list[list[float]]) -> dict[str, Any]:
     mean = [sum(each) / len(samples) for each in zip(*samples, strict=True)]
     total = _entropy(mean)
     aleatoric = min(sum(map(_entropy, samples)) / len(samples), total)
-    label = MODEL["labels"][mean.index(max(mean))]
+    worth = [p * cost for p, cost in zip(mean, MODEL["costs"] or [1] * len(mean), strict=True)]
+    label = MODEL["labels"][worth.index(max(worth))]
     return {"prediction": label, "probabilities": mean, "total": total, "aleatoric": aleatoric}
 
 

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from bneat.model.encoding import MAX_LEVELS, Encoder
+from bneat.model.columns import MAX_LEVELS
+from bneat.model.cycles import CYCLES
+from bneat.model.encoding import Encoder
 from bneat.model.predictor import Predictor
 from bneat.model.table_model import TableModel
 from bneat.support.files import write_atomically
 from bneat.tables.limits import MAX_CLASSES, MAX_COLUMNS, MAX_ELEMENTS, MAX_MODEL_BYTES, check_limit
-from bneat.tables.table import shorten
+from bneat.tables.table import FIRST_YEAR_OF_FORMAT_1, shorten
 from bneat.version import __version__
 
 FORMAT = "bneat-model"
@@ -37,24 +39,42 @@ def _mapping_to(values: Any) -> dict[str, Any]:
     return {"type": "object", "additionalProperties": values}
 
 
+def _by_kind(kind: str, then: Any, otherwise: Any) -> dict[str, Any]:
+    return {"if": {"properties": {"kind": {"const": kind}}}, "then": then, "else": otherwise}
+
+
 _TEXT, _NUMBER, _FLAG = {"type": "string"}, {"type": "number"}, {"type": "boolean"}
-_COLUMN = {
-    "if": {"properties": {"kind": {"const": "category"}}},
-    "then": _record(
-        name=_TEXT,
-        kind=_TEXT,
-        levels=_list_of(_TEXT, MAX_LEVELS),
-        rare=_list_of(_TEXT, 100_000),
-        has_gaps=_FLAG,
-        shares=_list_of({**_NUMBER, "minimum": 0, "maximum": 1}, MAX_LEVELS + 2, 1),
-    ),
-    "else": _record(
-        name=_TEXT, kind={"enum": ["number", "date"]}, fill=_NUMBER, varies=_FLAG, has_gaps=_FLAG, unit=_TEXT
-    ),
+_QUANTITY = {
+    "name": _TEXT,
+    "kind": {"enum": ["number", "date", "time"]},
+    "fill": _NUMBER,
+    "varies": _FLAG,
+    "has_gaps": _FLAG,
 }
+_TIME_COLUMN = _record(
+    **_QUANTITY,
+    order={"enum": ["", "day-first", "month-first"]},
+    first_year={"type": "integer", "minimum": 100, "maximum": 9900},
+    cycles={**_list_of({"enum": list(CYCLES)}, len(CYCLES)), "uniqueItems": True},
+)
+_NUMBER_COLUMN = _record(
+    **_QUANTITY, unit=_TEXT, decimal={"enum": ["", ".", ","]}, magnitudes=_list_of(_NUMBER, 2, 2)
+)
+_CATEGORY_COLUMN = _record(
+    name=_TEXT,
+    kind=_TEXT,
+    levels=_list_of(_TEXT, MAX_LEVELS),
+    rare=_list_of(_TEXT, 100_000),
+    has_gaps=_FLAG,
+    shares=_list_of({**_NUMBER, "minimum": 0, "maximum": 1}, MAX_LEVELS + 2, 1),
+    verbatim=_FLAG,
+)
+_COLUMN = _by_kind("number", _NUMBER_COLUMN, _by_kind("category", _CATEGORY_COLUMN, _TIME_COLUMN))
+_LABEL = {"type": ["string", "number", "boolean"]}
+_IMPORTANCE = _record(column=_TEXT, loss_increase=_NUMBER, standard_error=_NUMBER, direction=_TEXT)
 _CLASSES = _record(
     type={"type": "string", "pattern": r"^(bool|u?int\d+|float\d+|str|object|datetime64\[\w+\])$"},
-    labels={**_list_of({"type": ["string", "number", "boolean"]}, MAX_CLASSES, 2), "uniqueItems": True},
+    labels={**_list_of(_LABEL, MAX_CLASSES, 2), "uniqueItems": True},
 )
 _MODEL = _record(
     target=_TEXT,
@@ -62,7 +82,11 @@ _MODEL = _record(
     costs={**_list_of({**_NUMBER, "exclusiveMinimum": 0}, MAX_CLASSES), "type": ["array", "null"]},
     columns={**_list_of(_TEXT, MAX_COLUMNS, 1), "uniqueItems": True},
     named=_FLAG,
-    parameters=_mapping_to({"type": ["string", "number", "boolean", "null"]}),
+    # An array holds the pairs of a dict such as `class_weight`, whose keys need not be text.
+    parameters=_mapping_to(
+        {"type": ["string", "number", "boolean", "null", "array"], "items": _list_of(_LABEL, 2, 2)}
+    ),
+    importances={**_list_of(_IMPORTANCE, MAX_COLUMNS), "type": ["array", "null"]},
     scores=_mapping_to(_mapping_to(_NUMBER)),
     encoder=_record(columns=_list_of(_COLUMN, MAX_COLUMNS), left_out=_mapping_to(_TEXT)),
     predictor={"type": "object"},  # checks itself, much faster than a schema would
@@ -78,6 +102,7 @@ def to_json(model: TableModel) -> dict[str, Any]:
         "named": model.named,
         "parameters": model.parameters,
         "scores": model.scores,
+        "importances": model.importances,
         "encoder": model.encoder.to_json(),
         "predictor": model.predictor.to_json(),
     }
@@ -143,7 +168,21 @@ def load_model(path: str | os.PathLike[str]) -> TableModel:
 
 def _from_format_1(content: Any) -> dict[str, Any]:
     """The fields that format 2 added, with the values that change no answer. A predictor reads both."""
-    return {**content, "costs": None}
+    added: dict[str, dict[str, Any]] = {
+        "number": {"decimal": "", "magnitudes": [0, 0]},
+        "date": {"order": "", "first_year": FIRST_YEAR_OF_FORMAT_1, "cycles": []},
+        "category": {"verbatim": False},
+    }
+    columns = [{**column, **added[column["kind"]]} for column in content["encoder"]["columns"]]
+    for column in columns:
+        if column["kind"] == "date":
+            del column["unit"]
+    return {
+        **content,
+        "encoder": {**content["encoder"], "columns": columns},
+        "costs": None,
+        "importances": None,
+    }
 
 
 def _from_json(content: Any) -> TableModel:
@@ -163,5 +202,8 @@ def _from_json(content: Any) -> TableModel:
         raise ValueError("its columns do not match the network's inputs")
     if not {column.name for column in encoder.columns} <= set(content["columns"]):
         raise ValueError("it encodes a column that it does not list")
-    plain = {name: content[name] for name in ("columns", "named", "target", "parameters", "scores", "costs")}
+    plain = {
+        name: content[name]
+        for name in ("columns", "named", "target", "parameters", "scores", "costs", "importances")
+    }
     return TableModel(encoder, predictor, classes, **plain)

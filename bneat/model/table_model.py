@@ -1,17 +1,29 @@
 """A predictor with the columns and labels of the table that it learned from."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
 from bneat.model.drawing import draw_svg
-from bneat.model.encoding import Encoded, Encoder
+from bneat.model.encoding import Encoder, as_table
 from bneat.model.predictor import Predictor
+from bneat.model.suspects import suspect_labels
+from bneat.tables.cells import look_up, spellings
+from bneat.tables.table import Table
 
 SUSPECT_DEVIATIONS = 3.0
+
+
+class Inputs(NamedTuple):
+    """A table as the network takes it."""
+
+    x: np.ndarray
+    novel: dict[str, np.ndarray]  # as in `Encoded`
+    absent: list[str]  # columns that the table lacks and the network does not read
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +37,7 @@ class TableModel:
     parameters: dict[str, Any]  # of the estimator, as plain JSON
     scores: dict[str, dict[str, float]] = field(default_factory=dict)  # on held-out rows, by method
     costs: list[float] | None = None  # of missing a row of each class
+    importances: list[dict[str, Any]] | None = None  # as `measure_importances` gives them
 
     def on(self, device: str) -> "TableModel":
         """The same model, predicting on that device."""
@@ -36,9 +49,37 @@ class TableModel:
         """Each row's class index: the one with the least expected cost, or else the likeliest."""
         return (probabilities if self.costs is None else probabilities * self.costs).argmax(axis=1)
 
-    def uncertainty(self, rows: Encoded) -> pd.DataFrame:
+    def encode(self, frame: pd.DataFrame | Table) -> Inputs:
+        """The table needs the columns that the network reads, or at least one if it reads none."""
+        table = as_table(frame)
+        absent = [each.name for each in self.encoder.columns if table.find(each.name) is None]
+        if absent:
+            needed = self.columns_used or ({absent[0]} if len(absent) == len(self.encoder.columns) else set())
+            absent = [name for name in absent if name not in needed]
+        return Inputs(*self.encoder.encode(table, set(absent)), absent)
+
+    def expected(self, x: np.ndarray) -> np.ndarray:
+        """Class probabilities, or a regressor's means."""
+        return self.predictor.moments(x)[0] if self.classes is None else self.predictor.probabilities(x)
+
+    def uncertainty(self, rows: Inputs) -> pd.DataFrame:
         unfamiliar = np.logical_or.reduce([self.predictor.unfamiliar(rows.x), *rows.novel.values()])
-        return pd.DataFrame({**self.predictor.uncertainty(rows.x)._asdict(), "unfamiliar": unfamiliar})
+        with np.errstate(over="ignore", invalid="ignore"):
+            parts = self.predictor.uncertainty(rows.x)
+        if not np.isfinite(parts).all():
+            raise ValueError(
+                "the variances are too large to be held as numbers; fit a target in larger units"
+            )
+        return pd.DataFrame({**parts._asdict(), "unfamiliar": unfamiliar})
+
+    def learnable(self, y: np.ndarray) -> np.ndarray:
+        """Labels as class indices. A regressor's numbers stay as they are."""
+        if self.classes is None:
+            return y
+        indices = class_indices(y, self.classes)
+        if (indices < 0).any():
+            raise ValueError(f"the model knows no class {y.tolist()[np.argmin(indices)]!r}")
+        return indices
 
     def suspects(self, x: np.ndarray, y: np.ndarray) -> pd.DataFrame:
         """The rows whose targets look wrong, worst first, indexed by position."""
@@ -49,19 +90,16 @@ class TableModel:
             return rows[deviations > SUSPECT_DEVIATIONS].sort_values(
                 "deviations", ascending=False, kind="stable"
             )
-        given = pd.Index(self.classes, tupleize_cols=False).get_indexer(pd.Index(y, tupleize_cols=False))
-        if (given < 0).any():
-            raise ValueError(f"the model knows no class {y[np.argmin(given)]!r}")
-        p = self.predictor.probabilities(x)
-        best, own = p.argmax(axis=1), p[np.arange(len(p)), given]
-        # The rival class must be about as likely as it is on its own rows, and the label less likely than
-        # on its own, or else every row of a rare class would be a suspect.
-        usual = np.bincount(given, own, p.shape[1]) / np.maximum(np.bincount(given, None, p.shape[1]), 1)
-        rows = pd.DataFrame({"label": y, "prediction": self.classes[best], "label_probability": own})
-        suspect = (
-            (p.max(axis=1) >= 0.9 * usual[best]) & (p.max(axis=1) > 2 * own) & (own < usual[given] - 1e-9)
+        given, p = self.learnable(y), self.predictor.probabilities(x)
+        own = p[np.arange(len(p)), given]
+        rows = pd.DataFrame(
+            {"label": y, "prediction": self.classes[p.argmax(axis=1)], "label_probability": own}
         )
-        return rows[suspect].sort_values("label_probability", kind="stable")
+        return rows[suspect_labels(p, given)].sort_values("label_probability", kind="stable")
+
+    @cached_property
+    def columns_used(self) -> set[str]:
+        return set(self.inputs_used()["column"])
 
     def inputs_used(self) -> pd.DataFrame:
         """The inputs that have a path to an output, with their columns and how many links leave them."""
@@ -75,6 +113,16 @@ class TableModel:
     def svg(self) -> str:
         outputs = [self.target] if self.classes is None else [f"{self.target} = {c}" for c in self.classes]
         return draw_svg(self.predictor.genome, self.encoder.input_names, outputs)
+
+
+def class_indices(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Each label's position among the classes, also in another type or spelling; -1 if unknown."""
+    indices = pd.Index(classes, tupleize_cols=False).get_indexer(pd.Index(labels, tupleize_cols=False))
+    known = spellings(map(str, classes))
+    for row in np.flatnonzero(indices < 0):
+        position = look_up(labels[row], known)
+        indices[row] = -1 if position is None else position
+    return indices
 
 
 def central_interval(mean: np.ndarray, std: np.ndarray, coverage: float) -> np.ndarray:

@@ -6,6 +6,21 @@ CALIBRATION_BINS = 15
 Z_90 = 1.6448536269514722  # a central 90% interval reaches this many deviations each way
 
 
+def row_losses(target: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """Each row's negative log-likelihood under class probabilities, or its squared error under means."""
+    if answers.ndim == 1:
+        return (target - answers) ** 2
+    return -np.log(np.maximum(answers[np.arange(len(target)), target], np.finfo(float).eps))
+
+
+def guess(target: np.ndarray, weights: np.ndarray | None, n_classes: int, n_rows: int) -> np.ndarray:
+    """The best answers without inputs, for so many rows: the target's class shares, or its mean."""
+    if not n_classes:
+        return np.full(n_rows, np.average(target, weights=weights))
+    totals = np.bincount(target, weights, n_classes)
+    return np.tile(totals / totals.sum(), (n_rows, 1))
+
+
 def label_scores(target: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     """Accuracy, and precision, recall and F1 averaged over the classes by their share of the rows."""
     n_classes = max(target.max(), predicted.max()) + 1
@@ -23,11 +38,13 @@ def label_scores(target: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
 
 def probability_scores(target: np.ndarray, probabilities: np.ndarray) -> dict[str, float]:
     """Negative log-likelihood per row, and the top class's calibration error over equal-width bins."""
-    of_target = np.maximum(probabilities[np.arange(len(target)), target], np.finfo(float).eps)
     confidence = probabilities.max(axis=1)
     bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
     gaps = np.bincount(bins, weights=(probabilities.argmax(axis=1) == target) - confidence)
-    return {"nll": float(-np.log(of_target).mean()), "ece": float(np.abs(gaps).sum() / len(target))}
+    return {
+        "nll": float(row_losses(target, probabilities).mean()),
+        "ece": float(np.abs(gaps).sum() / len(target)),
+    }
 
 
 def regression_scores(
@@ -36,19 +53,21 @@ def regression_scores(
     spread: np.ndarray | None,
     interval: np.ndarray | None = None,
     log_density: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
 ) -> dict[str, float]:
     """RMSE and, given a deviation per row, the NLL and how often the 90% interval holds.
 
     The distribution is Gaussian, unless its interval (rows, 2) and the targets' log densities are given.
     """
-    scores = {"rmse": float(np.sqrt(np.mean((target - mean) ** 2)))}
+    scores = {"rmse": float(np.sqrt(np.average(row_losses(target, mean), weights=weights)))}
+    inside = None if interval is None else (interval[:, 0] <= target) & (target <= interval[:, 1])
     if spread is not None:
         z = (target - mean) / spread
         losses = (
             0.5 * z**2 + np.log(spread) + 0.5 * np.log(2 * np.pi) if log_density is None else -log_density
         )
-        inside = (
-            np.abs(z) <= Z_90 if interval is None else (interval[:, 0] <= target) & (target <= interval[:, 1])
-        )
-        scores |= {"nll": float(np.mean(losses)), "coverage": float(np.mean(inside))}
+        inside = np.abs(z) <= Z_90 if inside is None else inside
+        scores["nll"] = float(np.average(losses, weights=weights))
+    if inside is not None:
+        scores["coverage"] = float(np.average(inside, weights=weights))
     return scores

@@ -1,5 +1,7 @@
 """What one cell says. Exported models carry this code, so it needs only the standard library."""
 
+import array
+import datetime
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -28,6 +30,13 @@ MISSING_AMONG_NUMBERS = MISSING | frozenset(
 )
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _WHOLE_WITH_POINT = re.compile(r"(-?\d+)[.,]0{1,2}")
+TRUTH_VALUES = {"true": 1, "false": 0}
+_NUMBER = re.compile(r"(?![-+]?[1-9]\d{0,2}[.,]000$)[-+]?\d{1,30}([.,]\d+)?(e[-+]?\d+)?")  # not 1,000
+_ISO_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:[t ](\d\d:\d\d)(:\d\d)?(?:\.0+)?)?")
+_CLOCK = re.compile(
+    r"(?:(?P<days>-?\d{1,5}) days?,? \+?|(?P<minus>-))?(?P<hours>\d{1,4})"
+    r"(?::(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?|(?= ?[ap]))(?: ?(?P<half>[ap])\.?m)?"
+)
 
 
 def tidy(cell: object) -> str:
@@ -45,18 +54,46 @@ def fold(cell: object) -> str:
     return text.rstrip(".") or text
 
 
+def meaning(cell: object) -> str:
+    """What a value keeps in another type or precision: 02139 and 2139, True and 1, a day and its midnight."""
+    text = fold(cell)
+    if number := _NUMBER.fullmatch(text):
+        if not any(number.groups()):
+            return str(int(text))
+        value = float(text.replace(",", "."))
+        return str(int(value) if value.is_integer() else array.array("f", [value])[0])
+    if moment := _ISO_MOMENT.fullmatch(text):
+        return f"{moment[1]} {moment[2] or '00:00'}{moment[3] or ':00'}"
+    return str(TRUTH_VALUES.get(text, text))
+
+
 def spellings(names: Iterable[str]) -> dict[str, int]:
-    """Each name's position, under the name itself and, where no other name shares it, its folded form."""
+    """Each name's position, under the name itself and under its looser forms that no other name shares."""
     exact = {name: position for position, name in enumerate(names)}
-    folded: dict[str, list[int]] = {}
-    for name, position in exact.items():
-        folded.setdefault(fold(name), []).append(position)
-    return {key: positions[0] for key, positions in folded.items() if len(positions) == 1} | exact
+    known: dict[str, int] = {}
+    for loosen in (meaning, fold):
+        groups: dict[str, list[int]] = {}
+        for name, position in exact.items():
+            groups.setdefault(loosen(name), []).append(position)
+        known |= {key: positions[0] for key, positions in groups.items() if len(positions) == 1}
+    return known | exact
 
 
 def look_up(cell: object, known: dict[str, int]) -> int | None:
     """The position of `cell` in a result of `spellings`."""
-    for spell in (str, tidy, fold):
-        if spell(cell) in known:
-            return known[spell(cell)]
+    for spell in (str, tidy, fold, meaning):
+        if (position := known.get(spell(cell))) is not None:
+            return position
     return None
+
+
+def seconds_of(cell: object) -> float | None:
+    """A time of day, such as 07:35 or 7 pm, or a duration, such as 36:10:05. None for anything else."""
+    if isinstance(cell, datetime.timedelta):
+        return cell.total_seconds()
+    clock = _CLOCK.fullmatch(fold(cell))
+    if not clock or (clock["half"] and int(clock["hours"]) > 12):
+        return None
+    hours = int(clock["hours"]) % 12 + 12 * (clock["half"] == "p") if clock["half"] else int(clock["hours"])
+    minutes = 60 * (24 * int(clock["days"] or 0) + hours) + int(clock["minutes"] or 0)
+    return (-1 if clock["minus"] else 1) * (60 * minutes + float((clock["seconds"] or "0").replace(",", ".")))

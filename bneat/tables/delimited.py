@@ -40,6 +40,7 @@ def decode(content: bytes, encoding: str | None, notes: list[str]) -> str:
 def split_rows(text: str, separator: str | None) -> tuple[list[list[str]], str]:
     """Every row of the file, empty ones too, and the separator."""
     text = text.lstrip("\ufeff").rstrip("\x1a\x00")
+    _refuse_arff(text[:SAMPLE_SIZE])
     declared = re.match(r'"?sep=(.)"?[^\w\r\n]*(?=[\r\n])', text, re.IGNORECASE)
     if declared:
         text = text[declared.end() :]
@@ -47,7 +48,7 @@ def split_rows(text: str, separator: str | None) -> tuple[list[list[str]], str]:
     if len(separator) != 1 or separator in '"\r\n':
         raise TableError(f"the separator must be one character, and no quote or line end, not {separator!r}")
     if separator == " ":
-        text = "\n".join(line.strip().replace("\t", " ") for line in text.splitlines())
+        text = _spaced(text.splitlines())
     n_lines = max(text.count("\n"), text.count("\r"))
     check_shape(n_lines - 1, _usual_width(text[:SAMPLE_SIZE], separator)[0], "the file")
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
@@ -55,6 +56,20 @@ def split_rows(text: str, separator: str | None) -> tuple[list[list[str]], str]:
         return list(_reader(text, separator, strict=True)), separator
     except csv.Error:
         return list(_rows_with_loose_quotes(text, separator)), separator
+
+
+def _refuse_arff(sample: str) -> None:
+    names = re.findall(r"""^@attribute\s+('[^'\n]*'|"[^"\n]*"|\S+)""", sample, re.I | re.M)
+    if names and re.search(r"^@relation\s", sample, re.I | re.M):
+        header = ",".join(name.replace("'", '"') for name in names)
+        raise TableError(
+            "this is an ARFF file, which bneat does not read. To make it a CSV file, change its single quotes"
+            f" to double ones, and replace all lines down to @data with this line: {header}"
+        )
+
+
+def _spaced(lines: list[str]) -> str:
+    return "\n".join(line.strip().replace("\t", " ") for line in lines)
 
 
 def _reader(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
@@ -91,7 +106,9 @@ def _separator_of(sample: str) -> str:
     splitting = [separator for separator, (width, _) in shapes.items() if width > 1]
     if splitting:
         return max(splitting, key=lambda separator: shapes[separator][1])
-    lines = [words for line in sample.splitlines()[:SAMPLE_ROWS] if (words := line.split())]
-    if len({len(words) for words in lines}) == 1 and len(lines[0]) > 1 and re.search(r"\d +-?[\d.]", sample):
+    lines = _spaced(sample.splitlines()[:SAMPLE_ROWS])
+    header, *widths = [len(row) for row in _reader(lines, " ") if row] or [0]
+    aligned = set(widths) in ({header}, {header + 1}, set())  # R's row names have no header
+    if aligned and header > 1 and re.search(r'\d +-?[\d.]|" "', sample):
         return " "
     return "\t"  # one column

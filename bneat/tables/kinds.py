@@ -1,4 +1,4 @@
-"""What a column is: numbers, dates or categories, or something that no model should learn from."""
+"""What a column is: numbers, dates, times or categories, or something that no model should learn from."""
 
 import re
 from typing import NamedTuple
@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from bneat.tables.cells import MISSING, MISSING_AMONG_NUMBERS, fold, tidy
+from bneat.tables.cells import MISSING, MISSING_AMONG_NUMBERS, fold, seconds_of, tidy
 from bneat.tables.dates import looks_like_date
-from bneat.tables.numbers import holds_numbers, is_number, read_numbers
+from bneat.tables.numbers import is_number, read_numbers
 from bneat.tables.table import Table, shorten
 
-INPUT_KINDS = ("number", "category", "date")
+INPUT_KINDS = ("number", "category", "date", "time")
 FEW_VALUES = 10
 _ID_NAME = re.compile(
     r"(?i:(?:.*[\W_])?(?:id|uuid|key|no\.?|nr\.?)|index|row|#|unnamed: ?0|id[\W_].*)|.*[a-z]I[dD]"
@@ -27,45 +27,59 @@ class Kind(NamedTuple):
 
 def kind_of(table: Table, name: str) -> Kind:
     """Numbers or dates with a few stray cells count as such, so that reading them names the strays."""
-    column = table.columns[name]
-    if pd.isna(column.array).all():
+    dtype = table.dtypes[name]
+    if name in table.empty_columns:
         return Kind("empty")
-    if column.dtype.kind == "M":
-        return Kind("date")
-    if holds_numbers(column):
+    if dtype.kind in "iuf":
         return Kind("number")
-    if column.dtype.kind == "b" or isinstance(column.dtype, pd.CategoricalDtype):
+    if dtype.kind in "Mm":
+        return Kind("date" if dtype.kind == "M" else "number" if table.format_1 else "time")
+    if dtype.kind == "b" or isinstance(dtype, pd.CategoricalDtype):
         return Kind("category")
     codes, cells = table.distinct(name)
     counts = np.bincount(codes, minlength=len(cells))
 
     numbers = read_numbers(table, name, guess=True)
-    values = numbers.values[~np.isnan(numbers.values)]
-    n_strays, n_distinct = int(numbers.strays.sum()), len(np.unique(values))
+    values = numbers.values[~np.isnan(numbers.values) & ~numbers.bounds]
+    n_distinct = len(np.unique(values))
     many = n_distinct > FEW_VALUES
+    # Among a few numbers, <5 names a class. Among many, it is a measurement below its limit.
+    strays = numbers.strays if many and not table.format_1 else numbers.strays | numbers.bounds
+    n_strays = int(strays.sum())
+    whole = np.array_equal(values, np.round(values))
+    code = _zero_padded(cells) if whole and not table.format_1 else ""
     # Among a few whole numbers, words that recur are values too, like "3+" after 0, 1 and 2.
-    codes_only = n_strays > 1 and n_distinct <= 3 * FEW_VALUES and np.array_equal(values, np.round(values))
-    if len(values) and _rare(n_strays, len(values)) and not codes_only:
+    words_are_values = n_strays > 1 and n_distinct <= 3 * FEW_VALUES and whole
+    if len(values) and _rare(n_strays, len(values)) and not words_are_values and not code:
         return Kind("number")
-    if numbers.mixes_units and many and all(is_number(cells[code]) for code in set(codes[numbers.strays])):
+    if numbers.mixes_units and many and all(is_number(cells[each]) for each in set(codes[numbers.strays])):
         return Kind("number")
 
     folded = [fold(cell) for cell in cells]
     present = [i for i, text in enumerate(folded) if text not in MISSING]
     if not present:
         return Kind("empty")
-    n_dates = sum(counts[i] for i in present if looks_like_date(cells[i]))
     n_meant = sum(counts[i] for i in present if folded[i] not in MISSING_AMONG_NUMBERS)
+    n_dates = sum(counts[i] for i in present if looks_like_date(cells[i], table.format_1))
     if n_dates and _rare(n_meant - n_dates, n_dates):
         return Kind("date")
+    n_times = sum(counts[i] for i in present if seconds_of(cells[i]) is not None)
+    if n_times and _rare(n_meant - n_times, n_times) and not table.format_1:
+        return Kind("time")
 
-    reason = ""
-    if len(values) > n_strays:
-        position = int(np.argmax(numbers.strays))
-        reason = (
-            f"{shorten(tidy(column.iloc[position]), 30)!r} in row {column.index[position]} is not a number"
-        )
+    reason = code and f"the leading zero of {code!r} marks a code"
+    if len(values) > n_strays > 0:
+        position = int(np.argmax(strays))
+        stray = shorten(tidy(cells[codes[position]]), 30)
+        reason = f"{stray!r} in row {table.cells.index[position]} is not a number"
     return _kind_of_text({folded[i] for i in present}, int(counts[present].sum()), reason)
+
+
+def _zero_padded(cells: list[object]) -> str:
+    """A cell such as 02139, where a zero fills the column's usual width, or ""."""
+    texts = [cell.strip(" '") for cell in cells if isinstance(cell, str)]
+    padded = max((text for text in texts if text[:1] == "0" and text.isdecimal()), key=len, default="")
+    return padded if len(padded) > 1 and len(padded) >= np.median(list(map(len, texts))) else ""
 
 
 def _rare(n_strays: int, n_others: int) -> bool:

@@ -14,6 +14,7 @@ from bneat.tables.table import TableError, listing, shorten
 Row = tuple[int, Sequence[Any]]  # a row's number, counted from 1, and its cells
 
 HEADER_SEARCH_ROWS = 200
+_NO_HEADER = "With --header-row 0 the columns are called column_1, column_2 and so on."
 _UNIT_CELL = re.compile(rf"[-–]|[(\[].*[)\]]|(?:{UNIT})(?:/(?:{UNIT}))?")
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum:?|summe:?|gesamt:?")
 _REMARK = re.compile(r"```|# |\* |(?:source|notes?|exported|generated)\b.*[: ]|\(\d+ rows?", re.IGNORECASE)
@@ -52,6 +53,9 @@ def frame_of(
             notes.append(f"Row {rows[0][0]} holds units, not data, and was skipped.")
             rows = rows[1:]
     _remove_footer(rows, header, notes)
+    if header_row != 0 and _has_row_names(rows, header):
+        notes.append("Each row starts with a name that has no header, as R writes them; those are left out.")
+        rows = [(number, cells[1:]) for number, cells in rows]
     if not rows:
         raise TableError("the file has a header but no rows of data")
     if n_empty := rows[-1][0] - rows[0][0] + 1 - len(rows):
@@ -76,10 +80,11 @@ def _header_position(rows: list[Row], expected: Sequence[str], header_row: int |
             best, n_found = position, count
         if n_found == len(wanted):
             break
-    if not n_found and wanted and sum(map(is_number, top[best])) >= len(top[best]) / 3:
+    like_data = sum(map(is_number, top[best])) >= len(top[best]) / 3 or len(set(top[best])) < len(top[best])
+    if not n_found and wanted and like_data:
         raise TableError(
             f"there is no column {listing(expected)}, and row {rows[best][0]} looks like data, not a header. "
-            "With --header-row 0 the columns are called column_1, column_2 and so on."
+            + _NO_HEADER
         )
     return best
 
@@ -136,6 +141,15 @@ def _is_footer(rows: list[Row], header: Sequence[Any]) -> bool:
     return bool(_TOTAL.fullmatch(fold(word))) and len(rows) > 2 and word not in _column(rows[:-1], position)
 
 
+def _has_row_names(rows: list[Row], header: Sequence[Any]) -> bool:
+    """Every row has a cell more than the header, not just a final separator, and no first cell recurs."""
+    return (
+        all(len(cells) == len(header) + 1 for _, cells in rows)
+        and any(filled(cells[-1:]) for _, cells in rows)
+        and len({cells[0] for _, cells in rows}) == len(rows)
+    )
+
+
 def _of_one_width(rows: list[Row], header: Sequence[Any]) -> pd.DataFrame:
     """Rows may differ in their empty ends only: a lost or an extra cell shifts those after it."""
     width = len(header)
@@ -161,13 +175,19 @@ def _named(frame: pd.DataFrame, header: Sequence[Any]) -> pd.DataFrame:
     if len(kept) < len(names):
         frame = frame.iloc[:, kept]
     return frame.set_axis(
-        distinct_names([names[at] or f"column_{i + 1}" for i, at in enumerate(kept)]), axis=1
+        distinct_names(
+            [names[at] or f"column_{i + 1}" for i, at in enumerate(kept)],
+            f" Or is that row data? {_NO_HEADER}",
+        ),
+        axis=1,
     )
 
 
-def distinct_names(names: list[str]) -> list[str]:
+def distinct_names(names: list[str], more_advice: str = "") -> list[str]:
     for name, count in Counter(names).items():
         if count > 1:
             places = [position + 1 for position, other in enumerate(names) if other == name]
-            raise TableError(f"columns {listing(places)} have the same name, {name!r}. Rename all but one.")
+            raise TableError(
+                f"columns {listing(places)} have the same name, {name!r}. Rename all but one.{more_advice}"
+            )
     return names

@@ -5,6 +5,7 @@ MAX_ROWS = 5_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 100_000_000
 MAX_CLASSES = 500
+MAX_TARGET = 1e150  # of a regressor, whose variances are in its squared units
 MAX_ELEMENTS = 100_000
 MAX_MODEL_BYTES = 200_000_000
 

@@ -1,19 +1,19 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5, (12) and 12-, $12 and 12 kg."""
+"""Numbers as people write them: 1,234.5 and 1.234,5, (12) and 12-, $12, 12 kg and <0.3."""
 
 import itertools
 import math
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from bneat.tables.cells import MISSING_AMONG_NUMBERS, fold, tidy
-from bneat.tables.table import Table
+from bneat.tables.cells import MISSING_AMONG_NUMBERS, TRUTH_VALUES, fold, tidy
+from bneat.tables.table import Notation, Table
 
 CURRENCY = r"(?:US|R|A|C)?\$|[€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|kr|zł"
 UNIT = (
@@ -21,7 +21,7 @@ UNIT = (
     r"|(?:hour|day|week|month|year|yr)s?|[kM]?Wh?|[kM]?Pa|bar|[kMG]?Hz|[kKMGT]B|k?cal|k?J|m?V|pcs|ppm|mmHg|bpm"
 )
 _WRITTEN = re.compile(
-    rf"(?P<sign>[-+]?) ?(?P<before>{CURRENCY})? ?(?P<inner_sign>[-+]?)"
+    rf"(?P<bound>[<>]=?|[≤≥])? ?(?P<sign>[-+]?) ?(?P<before>{CURRENCY})? ?(?P<inner_sign>[-+]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?[.,]?)"
     rf"(?P<exponent>[eE][-+]?\d+)?(?P<last_sign>-?) ?(?P<after>(?:{UNIT})(?:/(?:{UNIT}))?)?"
 )
@@ -32,6 +32,7 @@ _WITH_DECIMAL = {
 }
 _PLAIN_GAPS = {None, *MISSING_AMONG_NUMBERS, *map(str.upper, MISSING_AMONG_NUMBERS)}
 _MAYBE_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2}\.\d{3}\s*")
+_MAGNITUDE_MARGIN = 3.0  # a number this many times beyond those of training may be misread
 
 
 class Reading(NamedTuple):
@@ -40,6 +41,7 @@ class Reading(NamedTuple):
     point: float | None
     comma: float | None
     unit: str = ""
+    is_bound: bool = False  # such as <0.3, which is read as 0.3
 
 
 BLANK = Reading(math.nan, math.nan)
@@ -51,6 +53,8 @@ class Numbers(NamedTuple):
     strays: np.ndarray  # rows that hold something else than a number in the column's unit
     unit: str = ""
     mixes_units: bool = False
+    decimal: str = ""  # the mark, if the column shows one or needed one
+    bounds: np.ndarray = np.zeros(1, bool)  # rows such as <0.3
 
 
 def read_cell(cell: object) -> Reading:
@@ -83,7 +87,7 @@ def _read_written(text: str) -> Reading:
         whole = re.sub(r"\D", "", parts[1])
         return float(f"{sign}{whole}.{parts[2] or 0}{match['exponent'] or ''}")
 
-    return Reading(value("."), value(","), match["before"] or match["after"] or "")
+    return Reading(value("."), value(","), match["before"] or match["after"] or "", bool(match["bound"]))
 
 
 def is_number(cell: object) -> bool:
@@ -92,20 +96,20 @@ def is_number(cell: object) -> bool:
     return value is not None and not math.isnan(value)
 
 
-def holds_numbers(column: pd.Series) -> bool:
-    """Whether the column's type already is a kind of number."""
-    return column.dtype.kind in "iuf"
-
-
 def read_numbers(table: Table, name: str, *, guess: bool = False) -> Numbers:
     """A column as numbers. Unless `guess` is set, a cell like 1,234 that nothing decides is refused."""
-    column = table.columns[name]
-    if holds_numbers(column) or column.dtype.kind == "b":
-        return Numbers(np.ascontiguousarray(column.to_numpy(dtype=float)), np.zeros(len(column), bool))
+    column, learned = table.column(name), table.learned.get(name)
+    no_strays = np.zeros(len(column), bool)
+    if column.dtype.kind == "m":
+        return Numbers(column.dt.total_seconds().to_numpy(float, na_value=np.nan), no_strays)
+    if column.dtype.kind in "iufb":
+        return Numbers(column.to_numpy(float, na_value=np.nan), no_strays)
     codes, cells = table.distinct(name)
-    if (plain := _plain_numbers(cells)) is not None and table.options.decimal != ",":
-        return Numbers(plain[codes], np.zeros(len(column), bool))
+    if (table.options.decimal or (learned and learned.decimal)) != "," and (plain := _plain_numbers(cells)):
+        return Numbers(plain[0][codes], no_strays, decimal=table.options.decimal or plain[1])
     readings = [read_cell(cell) for cell in cells]
+    if learned and NO_NUMBER in readings:
+        readings = [read_cell(TRUTH_VALUES.get(fold(cell), cell)) for cell in cells]
     point, comma = (np.array([reading[i] for reading in readings], dtype=float) for i in (0, 1))
     stray = np.array([reading.point is None and reading.comma is None for reading in readings], dtype=bool)
     values = np.where(np.isnan(point), comma, point)
@@ -118,20 +122,28 @@ def read_numbers(table: Table, name: str, *, guess: bool = False) -> Numbers:
         stray |= np.array([reading.unit != unit for reading in readings]) & ~np.isnan(values)
 
     undecided = (point != comma) & ~np.isnan(point) & ~np.isnan(comma) & ~stray
+    shown = _marks_shown(readings)
+    decimal = table.options.decimal or (min(shown) if len(shown) == 1 else "")
     if undecided.any() and not guess:
-        decimal = _decimal_mark(
-            table, readings, all("," not in str(cells[i]) for i in np.flatnonzero(undecided))
-        )
-        if decimal is None:
+        only_points = all("," not in str(cells[i]) for i in np.flatnonzero(undecided))
+        if learned and learned.decimal and not table.options.decimal:
+            decimal = _learned_mark(table, name, shown, only_points, point[undecided], comma[undecided])
+        else:
+            decimal = decimal or _mark_in_table(table, shown, only_points)
+        if not decimal:
             first = codes[np.argmax(undecided[codes])]
             problem = f"could be {point[first]:g} or {comma[first]:g}"
+            if learned and learned.decimal:
+                problem += f", and seems not to have the decimal mark of training, {learned.decimal!r}"
             fix = "Name the decimal mark: --decimal point or --decimal comma."
             raise table.refuse(name, undecided[codes], problem, fix, "Convert the column to numbers.")
         values = np.where(undecided, point if decimal == "." else comma, values)
-    return Numbers(np.where(stray, np.nan, values)[codes], stray[codes], unit, len(units) > 1)
+    bounds = np.array([reading.is_bound for reading in readings], dtype=bool) & ~stray
+    values = np.where(stray, np.nan, values)
+    return Numbers(values[codes], stray[codes], unit, len(units) > 1, decimal, bounds[codes])
 
 
-def _plain_numbers(cells: list[Any]) -> np.ndarray | None:
+def _plain_numbers(cells: list[Any]) -> tuple[np.ndarray, str] | None:
     """The common case, several times faster: numbers as programs write them, with a point beyond doubt."""
     try:
         written = [cell for cell in cells if cell is not None]
@@ -139,7 +151,7 @@ def _plain_numbers(cells: list[Any]) -> np.ndarray | None:
         first = next(pointed, "")
         if "_" in "".join(written) or all(map(_MAYBE_THOUSANDS.fullmatch, itertools.chain([first], pointed))):
             return None
-        return np.array([math.nan if cell in _PLAIN_GAPS else float(cell) for cell in cells])
+        return np.array([math.nan if cell in _PLAIN_GAPS else float(cell) for cell in cells]), first and "."
     except (TypeError, ValueError):
         return None
 
@@ -155,31 +167,74 @@ def require_numbers(table: Table, name: str, fix: str = "Correct the cell, or em
     if np.isinf(numbers.values).any():
         fix = "Replace infinity with a finite number, or with a missing value."
         raise table.refuse(name, np.isinf(numbers.values), "is infinite", fix)
+    if numbers.bounds.any():
+        example = tidy(table.column(name).iloc[int(np.argmax(numbers.bounds))])
+        table.notes.append(
+            f"In {name!r}, bounds such as {example!r} count as numbers ({numbers.bounds.sum():,} cells)."
+        )
     return numbers
+
+
+def typed_numbers(
+    table: Table, names: Sequence[str], wanted: Sequence[bool] | bool = True
+) -> tuple[np.ndarray, np.ndarray]:
+    """(rows, names) with the `wanted` columns of a numeric type, read at once; and the others' positions."""
+    typed = np.array([table.dtypes[name].kind in "iuf" for name in names]) & np.array(wanted)
+    values = np.zeros((len(table.cells), len(names)), order="F")
+    if typed.any():
+        values[:, typed] = table.cells[list(itertools.compress(names, typed))].to_numpy(
+            float, na_value=np.nan
+        )
+    return values, np.flatnonzero(
+        ~typed | np.isinf(values).any(axis=0)
+    )  # reading those names the infinite cell
 
 
 def _marks_shown(readings: list[Reading]) -> set[str]:
     return {"." if r.comma is None else "," for r in readings if (r.point is None) != (r.comma is None)}
 
 
-def _decimal_mark(table: Table, readings: list[Reading], only_points: bool) -> str | None:
-    """The user's word counts first, then the column's other cells, then the other columns."""
-    if table.options.decimal:
-        return table.options.decimal
-    marks = _marks_shown(readings) or _marks_in_table(table)
-    if len(marks) == 1:
-        return next(iter(marks))
-    # Semicolons suggest a country that writes 1.234 for a thousand and more; elsewhere it is a fraction.
-    if only_points and (table.separator == "," or (not marks and table.separator != ";")):
-        return "." if "," not in _marks_shown(readings) else None
-    return None
-
-
-def _marks_in_table(table: Table) -> set[str]:
+def _marks_in_table(table: Table) -> set[tuple[str, str]]:
+    """Pairs of a mark that some column shows, and the mark that a model learned for that column, or ""."""
     if table.decimal_marks is None:
         table.decimal_marks = set()
-        for name in table.names:
-            readings = [read_cell(cell) for cell in table.columns[name].iloc[:2000] if isinstance(cell, str)]
+        for name, cells in zip(table.names, table.cells.iloc[:2000].to_numpy(object).T, strict=True):
+            readings = [read_cell(cell) for cell in cells if isinstance(cell, str)]
             if readings.count(NO_NUMBER) <= 0.1 * len(readings):
-                table.decimal_marks |= _marks_shown(readings)
+                learned = table.learned.get(name, Notation()).decimal
+                table.decimal_marks |= {(mark, learned) for mark in _marks_shown(readings)}
     return table.decimal_marks
+
+
+def _mark_in_table(table: Table, shown: set[str], only_points: bool) -> str:
+    """For a column that does not show one mark itself: the other columns', or "" if they do not tell."""
+    marks = shown or {mark for mark, _ in _marks_in_table(table)}
+    if len(marks) == 1:
+        return min(marks)
+    # Semicolons suggest a country that writes 1.234 for a thousand and more; elsewhere it is a fraction.
+    plain = table.separator == "," or (not marks and table.separator != ";")
+    return "." if only_points and plain and "," not in shown else ""
+
+
+def _learned_mark(
+    table: Table, name: str, shown: set[str], only_points: bool, point: np.ndarray, comma: np.ndarray
+) -> str:
+    """The mark of training, or "" if the file or the numbers' sizes speak against it.
+
+    The other mark needs both, for every open cell. So no cell that is read one way when it stands alone
+    is read the other way beside more rows.
+    """
+    mark, (least, greatest) = table.learned[name].decimal, table.learned[name].magnitudes
+    fits = {
+        each: (np.abs(values) >= least / _MAGNITUDE_MARGIN) & (np.abs(values) <= greatest * _MAGNITUDE_MARGIN)
+        for each, values in ((".", point), (",", comma))
+    }
+    other = "," if mark == "." else "."
+    fits_other_only = fits[other] & ~fits[mark]
+    agreement = {each == mark for each in shown} or {
+        seen == learned for seen, learned in _marks_in_table(table) if learned
+    }
+    if False in agreement:
+        return other if fits_other_only.all() else ""
+    written_by_a_program = mark == "." and only_points and table.separator in (",", None)
+    return mark if agreement or written_by_a_program or not fits_other_only.any() else ""

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,19 @@ class ReadOptions:
     header_row: int | None = None  # counted from 1; 0 if there is no header
 
 
+FIRST_YEAR = 1950  # two-digit years fall in the century that starts here
+FIRST_YEAR_OF_FORMAT_1 = 1976  # its reader went by the clock, and was released in 2026
+
+
+class Notation(NamedTuple):
+    """How a column was read in training, which settles cells that could mean two things."""
+
+    decimal: str = ""  # "." or ",", or "" if unknown
+    magnitudes: Sequence[float] = (0.0, 0.0)  # of its numbers: the least above 0, and the greatest
+    order: str = ""  # "day-first" or "month-first", or "" if unknown
+    first_year: int = FIRST_YEAR
+
+
 @dataclass
 class Table:
     """`cells` has distinct text names. A file's rows are numbered as a spreadsheet would show them."""
@@ -36,16 +50,29 @@ class Table:
     from_file: bool = False
     separator: str | None = None
     notes: list[str] = field(default_factory=list)  # what was skipped or assumed, for the user
-    decimal_marks: set[str] | None = None  # those seen anywhere in the table, once somebody has looked
+    learned: dict[str, Notation] = field(default_factory=dict)  # by column, when a model reads the table
+    # Know no times, codes, bounds or further date forms, as the fit that wrote a checkpoint of format 1.
+    format_1: bool = False
+    decimal_marks: set[tuple[str, str]] | None = None  # kept by `numbers`, once it has looked
+    _columns: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def names(self) -> list[str]:
-        return list(self.cells.columns)
+        return self.cells.columns.tolist()
 
     @cached_property
-    def columns(self) -> dict[str, pd.Series]:
+    def dtypes(self) -> dict[str, Any]:
+        return dict(zip(self.names, self.cells.dtypes.tolist(), strict=True))
+
+    @cached_property
+    def empty_columns(self) -> set[str]:
+        return {self.names[i] for i in np.flatnonzero(self.cells.isna().to_numpy().all(axis=0))}
+
+    def column(self, name: str) -> pd.Series:
         """Kept, since pandas' look-up of a column outweighs the work on it in a wide table."""
-        return {str(name): column for name, column in self.cells.items()}
+        if name not in self._columns:
+            self._columns[name] = self.cells[name]
+        return self._columns[name]
 
     @cached_property
     def _spellings(self) -> dict[str, int]:
@@ -53,6 +80,8 @@ class Table:
 
     def find(self, name: str) -> str | None:
         """The table's own spelling of a column's name."""
+        if name in self.dtypes:
+            return name
         position = look_up(name, self._spellings)
         return None if position is None else self.names[position]
 
@@ -60,9 +89,7 @@ class Table:
         found = [self.find(name) for name in names]
         absent = [name for name, match in zip(names, found, strict=True) if match is None]
         if absent:
-            close = difflib.get_close_matches(
-                absent[0], [name for name in self.names if name not in found], 1
-            )
+            close = difflib.get_close_matches(absent[0], sorted(set(self.names) - set(found)), 1)
             hint = f"Did you mean {close[0]!r}?" if close else f"The columns are {listing(self.names, 20)}."
             raise TableError(f"there is no column {listing(absent)}. {hint}")
         matches = [match for match in found if match is not None]
@@ -74,9 +101,9 @@ class Table:
 
     def distinct(self, name: str) -> tuple[np.ndarray, list[object]]:
         """A column's distinct cells, and each row's position among them. Blanks of any type become None."""
-        column = self.columns[name]
+        column = self.column(name)
         try:
-            codes, uniques = pd.factorize(column)
+            codes, uniques = pd.factorize(column.to_numpy() if column.dtype == object else column)
         except TypeError as error:
             position = next(i for i, cell in enumerate(column) if not pd.api.types.is_scalar(cell))
             raise TypeError(
@@ -93,7 +120,7 @@ class Table:
     def refuse(self, name: str, rows: np.ndarray, problem: str, fix: str, frame_fix: str = "") -> TableError:
         """The error for the cells of a column that the mask `rows` marks. It quotes the first."""
         position, n_more = int(np.argmax(rows)), int(rows.sum()) - 1
-        cell = shorten(str(self.columns[name].iloc[position]).strip())
+        cell = shorten(str(self.column(name).iloc[position]).strip())
         more = f" (and {n_more:,} more in this column)" if n_more else ""
         advice = fix if self.from_file else frame_fix or fix
         return TableError(f"{self.place(name, position)}: {cell!r} {problem}{more}. {advice}")

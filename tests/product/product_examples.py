@@ -43,3 +43,20 @@ def classifier(preset="guided"):
 @cache
 def regressor(preset="guided"):
     return BayesianNEATRegressor(preset, **TINY).fit(*untidy_table())
+
+
+def reread_table():
+    """Text in which each column but the first has other inputs now than it had in format 1."""
+    rows = np.arange(90)
+    days = pd.Timestamp("1960-01-01 06:00") + pd.to_timedelta(rows * 7919 % 1000 * 301, "h")
+    columns = {
+        "size": [f"{row * 37 % 101 / 10}" for row in rows],
+        "stamp": days.strftime("%Y-%m-%d %H:%M:%S"),
+        "born": days.strftime("%d/%m/%y"),
+        "sas": days.strftime("%d%b%Y"),
+        "clock": [f"{row % 4 + 7:02}:35" for row in rows],
+        "postcode": [["02139", "10001", "94110"][row % 3] for row in rows],
+        "level": [f"{row / 7:.2f}" if row % 5 else "<0.30" for row in rows],
+        "region": [["NA", "EU", "", "AS"][row * 3 % 4] for row in rows],
+    }
+    return pd.DataFrame(columns), pd.Series(np.where(rows * 37 % 101 > 50, "big", "small"), name="y")

@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bneat.model.encoding import MAX_LEVELS, Encoder
+from bneat.model.columns import MAX_LEVELS
+from bneat.model.encoding import Encoder
 
 TRAINING = pd.DataFrame(
     {

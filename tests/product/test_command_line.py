@@ -7,24 +7,17 @@ import pytest
 from product_examples import AWKWARD_LABELS, AWKWARD_NAME, labels_of, untidy_table
 
 import bneat
-from bneat.cli import main
 from bneat.cli.comparison import verdict
 from bneat.estimators.progress import Progress
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Run a command in a folder with classes.csv and amounts.csv; give its status and all it printed."""
-    monkeypatch.chdir(tmp_path)
+def run(command):
+    """As `command`, with classes.csv and amounts.csv in the folder."""
     x, quantity = untidy_table(200)
     x = x.rename(columns={AWKWARD_NAME: "size"})
     x.assign(y=labels_of(quantity)).to_csv("classes.csv", index=False)
     x.assign(y=1000 * quantity).to_csv("amounts.csv", index=False)
-
-    def command(line):
-        status = main(line.split())
-        return status, "".join(capsys.readouterr())
-
     return command
 
 

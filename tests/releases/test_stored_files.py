@@ -20,6 +20,8 @@ every_fit = pytest.mark.parametrize("fit", cases.FITS)
 def assert_has_the_columns_of(found, file):
     """Later versions may add columns. Processors round differently."""
     expected = pd.read_csv(file)
+    if "std" not in expected:  # the release took a rare class's true labels for suspects
+        expected = expected.drop(columns="suspect", errors="ignore")
     pd.testing.assert_frame_equal(found[expected.columns], expected, check_dtype=False, rtol=1e-4, atol=1e-6)
 
 

@@ -16,13 +16,14 @@ from bneat.tables import ReadOptions, read_examples
 
 
 def _stored(column: pd.Series) -> dict[str, Any]:
-    values = column.astype(str) if column.dtype.kind == "M" else column
+    values = column.astype(str) if column.dtype.kind in "Mm" else column
     cells = [None if gap else value for value, gap in zip(values.tolist(), column.isna(), strict=True)]
     return {"name": column.name, "dtype": str(column.dtype), "cells": cells}
 
 
 def stored_columns(frame: pd.DataFrame) -> dict[str, Any]:
-    return {"columns": [_stored(frame[column]) for column in frame]}
+    columns = [_stored(frame[column]) for column in frame]
+    return {"columns": columns, "verbatim": True} if frame.attrs.get("verbatim") else {"columns": columns}
 
 
 def read_dataset(name: str, entry: dict[str, Any]) -> tuple[Dataset, list[str]]:
@@ -53,6 +54,7 @@ def encoded(dataset: Dataset, training_rows: np.ndarray) -> Dataset:
     assert dataset.table is not None
     columns = dataset.table["columns"]
     frame = pd.DataFrame({each["name"]: pd.Series(each["cells"], dtype=each["dtype"]) for each in columns})
+    frame.attrs["verbatim"] = dataset.table.get("verbatim", False)
     encoder = Encoder.fit(frame.iloc[training_rows])
     return replace(dataset, x=encoder.transform(frame), input_names=encoder.input_names, table=None)
 

@@ -1,0 +1,47 @@
+"""Inputs for what repeats by the clock or the calendar, from days since 1970 in UTC."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+DAYS_PER_YEAR = 365.2425
+_WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
+
+
+class Cycle(NamedTuple):
+    least_span: float  # of the training values, in days; over less, a trend would pass for the cycle
+    input_names: list[str]
+    inputs: Callable[[np.ndarray], np.ndarray]
+
+
+def _on_circle(turns: np.ndarray) -> np.ndarray:
+    angle = 2 * np.pi * (turns % 1)
+    return np.column_stack([np.sin(angle), np.cos(angle)])
+
+
+def _weekday(days: np.ndarray) -> np.ndarray:
+    return np.eye(7)[(np.floor(days).astype(int) + 3) % 7]  # 1970 began on a Thursday
+
+
+def _day_of_month(days: np.ndarray) -> np.ndarray:
+    dates = np.floor(days).astype("datetime64[D]")
+    return (dates - dates.astype("datetime64[M]")).astype(float)[:, None] + 1
+
+
+CYCLES = {
+    "day": Cycle(0.5, ["time of day (sin)", "time of day (cos)"], _on_circle),
+    "week": Cycle(13, _WEEKDAYS, _weekday),
+    "month": Cycle(58, ["day of month"], _day_of_month),
+    "year": Cycle(
+        350, ["time of year (sin)", "time of year (cos)"], lambda days: _on_circle(days / DAYS_PER_YEAR)
+    ),
+}
+
+
+def cycles_in(days: np.ndarray, *, has_dates: bool) -> list[str]:
+    """The cycles that these finite values span and vary in. Times without dates must fit in a day."""
+    if not len(days) or not (has_dates or 0 <= days.min() <= days.max() <= 1):
+        return []
+    spanned = [name for name, cycle in CYCLES.items() if np.ptp(days) >= cycle.least_span]
+    return [name for name in spanned if np.ptp(CYCLES[name].inputs(days), axis=0).max() > 1e-6]

@@ -1,0 +1,79 @@
+"""What each column does for a model: how much worse it predicts when that column is shuffled."""
+
+from typing import Any
+
+import numpy as np
+
+from bneat.model.columns import CategoryColumn, Column
+from bneat.model.table_model import TableModel
+from bneat.supervised.metrics import row_losses
+
+IMPORTANCE_FIELDS = ["column", "loss_increase", "standard_error", "direction"]
+# Rows predicted per column. Few rows are shuffled several times; many columns or inputs get fewer.
+_MOST_PREDICTIONS, _FEWEST_PREDICTIONS = 8000, 200
+_PREDICTIONS_IN_ALL, _CELLS_IN_ALL = 200_000, 200_000_000
+_MOST_SHUFFLES = 20
+_ONE_DIRECTION = 0.8  # net movement, as a share of all movement: 90% goes one way
+
+
+def measure_importances(
+    model: TableModel, x: np.ndarray, y: np.ndarray, weights: np.ndarray | None, rng: np.random.Generator
+) -> list[dict[str, Any]]:
+    """The columns that the network reads, by how much shuffling each raises the NLL or the RMSE.
+
+    `x` holds encoded rows that the model did not learn from, and `y` their class indices or numbers.
+    """
+    columns = [column for column in model.encoder.columns if column.name in model.columns_used]
+    affordable = min(_PREDICTIONS_IN_ALL, _CELLS_IN_ALL // x.shape[1]) // max(len(columns), 1)
+    n_predictions = np.clip(affordable, _FEWEST_PREDICTIONS, _MOST_PREDICTIONS)
+    sample = rng.permutation(len(y))[:n_predictions]
+    n_shuffles = min(n_predictions // len(sample), _MOST_SHUFFLES)
+    rows, shares = np.tile(sample, n_shuffles), np.ones(len(sample)) if weights is None else weights[sample]
+    shares = shares / shares.sum()
+    unit = 1.0 if model.classes is not None else float(np.abs(y).max()) or 1.0  # so that no square overflows
+    x, y = x[rows], y[rows] if model.classes is not None else y[rows] / unit
+
+    def losses(answers: np.ndarray) -> np.ndarray:
+        return row_losses(y, answers).reshape(n_shuffles, -1).mean(axis=0)
+
+    before = model.expected(x) / unit
+    losses_before, entries = losses(before), []
+    for column in columns:
+        inputs = model.encoder.positions[column.name]
+        original = x[:, inputs].copy()
+        x[:, inputs] = original[rng.permutation(len(x))]
+        after, moves = model.expected(x) / unit, np.sign(x[:, inputs] - original)
+        x[:, inputs] = original
+
+        increases = losses(after) - losses_before
+        increase = shares @ increases
+        error = np.linalg.norm(shares * (increases - increase))
+        direction = (
+            _direction(model, column, moves, after - before) if increase > 2 * error else "no clear effect"
+        )
+        if model.classes is None:  # from mean squares to their roots
+            roots = np.sqrt(np.maximum(shares @ losses_before + np.array([0, increase, increase + error]), 0))
+            increase, error = unit * np.diff(roots)
+        entries.append(
+            dict(zip(IMPORTANCE_FIELDS, [column.name, float(increase), float(error), direction], strict=True))
+        )
+    return sorted(entries, key=lambda entry: -entry["loss_increase"])
+
+
+def _direction(model: TableModel, column: Column, moves: np.ndarray, changes: np.ndarray) -> str:
+    """In words, the column's input that moves an output most, if it nearly always moves it one way."""
+    if model.classes is None:
+        outputs, changes = [model.target], changes[:, None]
+    else:
+        first = 1 if len(model.classes) == 2 else 0  # of two probabilities, one tells all
+        outputs, changes = model.classes.tolist()[first:], changes[:, first:]
+    net, gross = moves.T @ changes, np.abs(moves).T @ np.abs(changes)
+    position, output = np.unravel_index(np.abs(net).argmax(), net.shape)
+    cause = column.input_names[position]
+    if abs(net[position, output]) <= _ONE_DIRECTION * gross[position, output] or cause.endswith(
+        ("(sin)", "(cos)")
+    ):
+        return "no one direction"
+    if not isinstance(column, CategoryColumn) and cause == column.name:
+        cause = "higher" if column.kind == "number" else "later"
+    return f"{cause} {'raises' if net[position, output] > 0 else 'lowers'} {outputs[output]!r}"

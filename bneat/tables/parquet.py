@@ -1,0 +1,58 @@
+"""Parquet files, whose columns come with names and types."""
+
+import io
+from typing import Any
+
+import pandas as pd
+
+from bneat.tables import limits
+from bneat.tables.cells import tidy
+from bneat.tables.layout import distinct_names
+from bneat.tables.table import TableError
+
+_START = b"PAR1"
+_ROWS_PER_BATCH = 512
+
+
+def is_parquet(content: bytes) -> bool:
+    return content.startswith(_START + b"\x15") or content[:4] == content[-4:] == _START
+
+
+def read_frame(content: bytes) -> pd.DataFrame:
+    import pyarrow
+    from pyarrow import parquet
+
+    try:
+        file = parquet.ParquetFile(io.BytesIO(content))
+        limits.check_shape(file.metadata.num_rows, file.metadata.num_columns, "the file")
+        _check_decoded_size(file)
+        table = file.read()
+        table.validate(full=True)
+        frame = table.to_pandas(ignore_metadata=True)
+    except MemoryError:  # Arrow's is an ArrowException too
+        raise
+    except (pyarrow.ArrowException, OSError, OverflowError) as error:
+        raise TableError(f"the Parquet file is damaged: {error}") from error
+    if not len(frame):
+        raise TableError("the file has a header but no rows of data")
+    frame.columns = distinct_names([tidy(name) for name in table.column_names])
+    for name, column in zip(frame.columns, table.schema, strict=True):
+        if pyarrow.types.is_nested(column.type):
+            frame[name] = frame[name].map(str)
+    frame.index = pd.RangeIndex(1, len(frame) + 1)
+    return frame.drop(columns="__index_level_0__", errors="ignore")
+
+
+def _check_decoded_size(file: Any) -> None:
+    """A repeated text is stored once, so only decoding tells its size. The batches are not kept."""
+    unbounded = [
+        each.path for each in file.schema if "BYTE_ARRAY" in each.physical_type or each.max_repetition_level
+    ]
+    size = 0
+    for batch in file.iter_batches(_ROWS_PER_BATCH, columns=unbounded) if unbounded else []:
+        size += batch.get_total_buffer_size()
+        if size > limits.MAX_FILE_BYTES:
+            raise TableError(
+                f"its text and lists decode to over {limits.MAX_FILE_BYTES:,} bytes, which is the limit."
+                " Save it without the columns that hold long texts."
+            )
