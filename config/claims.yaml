@@ -13,12 +13,29 @@ groups:
   noisy: &noisy [iris, wine, breast_cancer, mnist]
   regression: &regression [concrete, yacht, wine_red]
   sampled: &sampled [iris, wine, breast_cancer, yacht]
+  suite: &suite [letter, magic, pendigits, splice, kr_vs_kp, contraceptive, car, page_blocks, ionosphere, mammographic,
+    yeast, hypothyroid, maternal_health, abalone, protein, grid_stability, fish_toxicity, wine_white, real_estate, skillcraft]
+  across: &across {across: tables, datasets: *suite, metric: loss, scale: ratio}
   # Robustness is the accuracy kept: the mean over these noise levels, less the accuracy with clean labels.
   kept: &kept
     metric: accuracy
     where: {label_noise: [0.1, 0.2, 0.3, 0.4]}
     change_from: {label_noise: 0}
     margin: 0.02
+
+# The pilot's claims that were restated, and their new ids.
+restated:
+  backprop_too_slow: our_backprop_too_slow
+  every_idea_helps: suite_every_idea_helps
+  evolution_beats_pruning: guided_beats_pruning
+  evolution_beats_pruning_nll: guided_beats_pruning_nll
+  evolution_matches_pruning: guided_matches_pruning
+  evolution_nearly_enough: evolution_nearly_enough_squashed
+  gradients_fine_tune: fine_tuning_lowers_test_nll
+  guided_competitive: guided_competitive_with_tuned
+  guided_smaller: uncapped_guided_smaller
+  longer_search: longer_search_closes_gap
+  reproduces: matches_published
 
 claims:
   # ---------------------------------------------------------------- the thesis: hypothesis and conclusions
@@ -1035,16 +1052,74 @@ claims:
     test: higher
     margin: 0.01
 
-  - id: guided_competitive
-    claim: It is competitive with the MLP, logistic regression, boosting and a random forest on most data sets.
+  - id: guided_competitive_with_tuned
+    claim: The guided preset is competitive with tuned logistic regression, the tuned MLP, an ensemble of MLPs, boosting and a random forest on most data sets.
     source: This study
     section: guided
     metric: accuracy
-    compare: [[bneat_guided, mlp], [bneat_guided, linear], [bneat_guided, boosting], [bneat_guided, forest]]
+    compare:
+      - [bneat_guided, linear_tuned]
+      - [bneat_guided, mlp_tuned]
+      - [bneat_guided, mlp_ensemble]
+      - [bneat_guided, boosting]
+      - [bneat_guided, forest]
     datasets: *seven
     test: not_lower
     margin: 0.02
     needs: 4
+
+  - id: guided_beats_tuned_linear
+    claim: It is more accurate than tuned logistic regression on the three large data sets.
+    source: This study
+    section: guided
+    metric: accuracy
+    compare: [[bneat_guided, linear_tuned]]
+    datasets: [spambase, mnist, mnist5]
+    test: higher
+    margin: 0.01
+
+  - id: guided_beats_tuned_mlp
+    claim: It is more accurate than the tuned MLP on most data sets.
+    source: This study
+    section: guided
+    metric: accuracy
+    compare: [[bneat_guided, mlp_tuned]]
+    datasets: *seven
+    test: higher
+    margin: 0.01
+    needs: 4
+
+  - id: guided_nll_like_tuned
+    claim: Its NLL is at most 0.03 above that of the tuned MLP, and of the ensemble, on most data sets.
+    source: This study
+    section: guided
+    metric: nll
+    compare: [[bneat_guided, mlp_tuned], [bneat_guided, mlp_ensemble]]
+    datasets: *seven
+    test: not_higher
+    margin: 0.03
+    needs: 4
+
+  - id: guided_regression_like_tuned
+    claim: Its RMSE is at most 10% above that of the tuned MLP, and of the ensemble.
+    source: This study
+    section: guided
+    metric: rmse
+    scale: ratio
+    compare: [[bneat_guided, mlp_tuned], [bneat_guided, mlp_ensemble]]
+    datasets: *regression
+    test: not_higher
+    margin: 1.1
+
+  - id: guided_notices_like_ensemble
+    claim: Its spread picks out unseen digits about as well as the ensemble's.
+    source: This study
+    section: guided
+    metric: unseen_auroc
+    compare: [[bneat_guided, mlp_ensemble]]
+    datasets: [mnist5]
+    test: not_lower
+    margin: 0.02
 
   - id: uncapped_guided_smaller
     claim: Without a cap on its size, it has under half of the MLP's elements on most data sets.
@@ -1090,38 +1165,38 @@ claims:
     test: higher
     needs: 3
 
-  - id: evolution_beats_pruning
-    claim: "Evolution adds accuracy: it beats a dense network pruned to the same size on most of the large data sets."
+  - id: guided_beats_pruning
+    claim: "Evolution adds accuracy: the guided preset beats a dense network pruned to the same size on two of the three large data sets."
     source: This study
     section: guided
     metric: accuracy
     compare: [[bneat_guided, dense_pruned]]
-    datasets: [spambase, mnist, mnist5, mnist_full]
+    datasets: [spambase, mnist, mnist5]
     test: higher
     margin: 0.01
-    needs: 3
+    needs: 2
 
-  - id: evolution_beats_pruning_nll
+  - id: guided_beats_pruning_nll
     claim: It has a lower NLL than that pruned network on most data sets.
     source: This study
     section: guided
     metric: nll
     compare: [[bneat_guided, dense_pruned]]
-    datasets: [iris, wine, breast_cancer, titanic, spambase, mnist, mnist5, mnist_full, concrete, yacht, wine_red]
+    datasets: [iris, wine, breast_cancer, titanic, spambase, mnist, mnist5, concrete, yacht, wine_red]
     test: lower
     margin: 0.02
     needs: 6
 
-  - id: evolution_matches_pruning
+  - id: guided_matches_pruning
     claim: It is competitive with that pruned network on most data sets.
     source: This study
     section: guided
     metric: accuracy
     compare: [[bneat_guided, dense_pruned]]
-    datasets: [iris, wine, breast_cancer, titanic, spambase, mnist, mnist5, mnist_full]
+    datasets: *seven
     test: not_lower
     margin: 0.02
-    needs: 5
+    needs: 4
 
   - id: evolution_beats_pruning_noisy
     claim: With 30% wrong labels it is more accurate than that pruned network.
@@ -1135,16 +1210,97 @@ claims:
     margin: 0.02
     needs: 3
 
-  - id: every_idea_helps
-    claim: Each idea kept in the guided preset lowers the NLL on at least one data set.
+  # ---------------------------------------------------------------- the suite
+  - id: suite_beats_thesis
+    claim: Across the suite's tables, the guided preset has a lower loss than the thesis's B-NEAT.
     source: This study
-    section: guided
-    metric: nll
-    compare: [[bneat_guided, "bneat_guided:no_*"]]
-    datasets: [breast_cancer, spambase, mnist, concrete, {dataset: breast_cancer, label_noise: 0.3}]
+    section: suite
+    <<: *across
+    compare: [[bneat_guided, bneat]]
     test: lower
-    margin: 0.01
-    needs: 1
+    margin: 1.02
+
+  - id: suite_rivals_catboost
+    claim: Its loss is at most 5% above that of CatBoost's defaults.
+    source: This study
+    section: suite
+    <<: *across
+    compare: [[bneat_guided, catboost]]
+    test: not_higher
+    margin: 1.05
+
+  - id: suite_beats_catboost
+    claim: Its loss is lower than that of CatBoost's defaults.
+    source: This study
+    section: suite
+    <<: *across
+    compare: [[bneat_guided, catboost]]
+    test: lower
+    margin: 1.02
+
+  - id: suite_beats_boosting
+    claim: Its loss is lower than that of scikit-learn's boosting.
+    source: This study
+    section: suite
+    <<: *across
+    compare: [[bneat_guided, boosting]]
+    test: lower
+    margin: 1.02
+
+  - id: suite_beats_linear
+    claim: Its loss is lower than the tuned linear model's.
+    source: This study
+    section: suite
+    <<: *across
+    compare: [[bneat_guided, linear_tuned]]
+    test: lower
+    margin: 1.02
+
+  - id: suite_rivals_mlps
+    claim: Its loss is at most 5% above the tuned MLP's, and the ensemble's.
+    source: This study
+    section: suite
+    <<: *across
+    compare: [[bneat_guided, mlp_tuned], [bneat_guided, mlp_ensemble]]
+    test: not_higher
+    margin: 1.05
+
+  - id: suite_stores_less
+    claim: It stores under a tenth as many numbers as CatBoost.
+    source: This study
+    section: suite
+    metric: stored_numbers
+    <<: *across
+    compare: [[bneat_guided, catboost]]
+    test: lower_by
+    margin: 10
+
+  - id: suite_search_helps
+    claim: Its full search has a lower loss than its own first generation.
+    source: This study
+    section: suite
+    <<: *across
+    compare: [[bneat_guided, "bneat_guided:first_generation"]]
+    test: lower
+    margin: 1.02
+
+  - id: suite_tight_beats_pruning
+    claim: Under a tight cap on size, evolution has a lower loss than pruning a dense network.
+    source: This study
+    section: suite
+    <<: *across
+    compare: [["bneat_guided:tight", "dense_pruned:tight"]]
+    test: lower
+    margin: 1.02
+
+  - id: suite_every_idea_helps
+    claim: Each idea kept in the guided preset lowers the loss across tables.
+    source: This study
+    section: suite
+    <<: *across
+    compare: [[bneat_guided, "bneat_guided:no_*"]]
+    test: lower
+    margin: 1.01
 
 # What the guided preset set out to reach. An aim is met or missed by the mean over seeds (by the
 # worst seed, with `worst: true`), with no test of significance.
@@ -1185,3 +1341,35 @@ aims:
   - aim: CPU seconds of a fit
     metric: seconds
     at_most: {iris: 10, wine: 10, breast_cancer: 10, titanic: 10, spambase: 30, mnist: 30, mnist5: 30, mnist_full: 180}
+  - aim: AUROC for unseen digits
+    metric: unseen_auroc
+    at_least: {mnist5: 0.92}
+
+# Its aims on the suite. Each table gives one figure: the mean over its splits, or with `against` a ratio of
+# two such means. An aim bounds their `summary`, or how many of them lie above or below a value.
+suite_aims:
+  - {id: median_loss, aim: "Median loss, as a multiple of CatBoost's", metric: loss, against: catboost, summary: median, at_most: 1}
+  - {id: far_behind, aim: "Tables with over 1.15 times CatBoost's loss", metric: loss, against: catboost, count_above: 1.15, at_most: 3}
+  - {id: median_size, aim: Median elements, metric: n_elements, summary: median, at_most: 600}
+  - {id: median_seconds, aim: Median CPU seconds of a fit, metric: seconds, summary: median, at_most: 20}
+  - id: tight_wins
+    aim: Tables on which evolution beats pruning under the tight cap
+    metric: loss
+    method: bneat_guided:tight
+    against: dense_pruned:tight
+    count_below: 1
+    at_least: 15
+  - id: search_wins
+    aim: Tables on which the search beats its first generation
+    metric: loss
+    against: bneat_guided:first_generation
+    count_below: 1
+    at_least: 14
+  - id: lowest_coverage
+    aim: Lowest coverage of 90% intervals in a fifth of the predicted values
+    metric: &fifths [coverage_fifth_1, coverage_fifth_2, coverage_fifth_3, coverage_fifth_4, coverage_fifth_5]
+    min_test_rows: 3000
+    summary: lowest
+    at_least: 0.85
+  - {id: highest_coverage, aim: Highest such coverage, metric: *fifths, min_test_rows: 3000, summary: highest, at_most: 0.95}
+  - {id: below_zero, aim: "Highest share of intervals below zero, for a positive target", metric: below_zero, summary: highest, at_most: 0.01}

@@ -39,11 +39,19 @@ names = [
 page.table(
     "appendix_accuracy",
     tables.means_by_row(runs, each(names, "accuracy")),
-    "Test accuracy (%) by procedure.",
+    "Test accuracy (%) of B-NEAT under the procedures of the thesis's Appendix C.",
 )
 sizes = each(names, "n_elements") | {"Where pruning started": of("bneat:pruning", "start_elements")}
-page.table("appendix_size", tables.means_by_row(runs, sizes), "Elements by procedure.")
-page.table("appendix_seconds", tables.means_by_row(runs, each(names, "seconds")), "CPU seconds by procedure.")
+page.table(
+    "appendix_size",
+    tables.means_by_row(runs, sizes),
+    "Elements (nodes and links) of B-NEAT under the procedures of the thesis's Appendix C.",
+)
+page.table(
+    "appendix_seconds",
+    tables.means_by_row(runs, each(names, "seconds")),
+    "CPU seconds of a B-NEAT run under the procedures of the thesis's Appendix C.",
+)
 
 # %% [markdown]
 # ## Noisy attributes, and other regularisers
@@ -67,7 +75,7 @@ page.figure(
 page.table(
     "appendix_regularisers",
     tables.means(runs, accuracy_change(regularised)),
-    "What wrong labels cost them, in points of accuracy. The mean over the levels 0.1–0.4, less the "
-    "accuracy with clean labels.",
+    "What wrong training labels cost B-NEAT and regularised MLPs, in points of test accuracy. The mean with "
+    "10–40% of them wrong, less the accuracy with clean labels.",
 )
 page.claims()

@@ -7,9 +7,9 @@
 # ---
 
 # %% [markdown]
-# # Why our numbers may differ
+# # Why our numbers differ
 #
-# The thesis author's public code makes four choices that the thesis does not mention. We do not know whether
+# The thesis author's public code makes four choices that the thesis does not discuss. We do not know whether
 # that code produced the published figures. We can only measure what each choice does, on the same seeds.
 #
 # - *Last epoch*: the MLP and B-MLP are scored as training left them, not at their best checkpoint.
@@ -21,9 +21,10 @@
 # *Untempered* is our addition: β is 1 / rows, as the evidence bound has it.
 
 # %%
-from bneat.study.analysis.names import THESIS_METHODS
-from bneat.study.analysis.quantities import accuracy_change, each
+from bneat.study.analysis.names import THESIS_METHODS, variant_label
+from bneat.study.analysis.quantities import accuracy_change, each, of
 from bneat.study.analysis.report import plots, tables
+from bneat.study.analysis.report.headline import kept_beyond
 from bneat.study.analysis.report.page import Page
 
 # %% tags=["parameters"]
@@ -47,26 +48,27 @@ names[1:1] = ["mlp:dropout", "mlp:l1", "mlp:l2"]
 page.table(
     "variants_accuracy_change",
     tables.means_by_row(runs, accuracy_change(names)),
-    "What wrong labels cost under each variant, in points of accuracy. The mean over the levels 0.1–0.4, "
-    "less the same variant's accuracy with clean labels.",
+    "What wrong training labels cost under each choice of the thesis author's code, in points of test "
+    "accuracy. The mean with 10–40% of them wrong, less the same variant's accuracy with clean labels.",
 )
 
-# %% [markdown]
-# ## Treated alike, is B-NEAT more robust than an MLP?
-
-# The first two claims are the answer, for a plain and for a regularised MLP. The others say what each
-# choice does.
-
 # %%
-page.claims(
-    "robust_when_treated_alike",
-    "beats_regularisers",
-    "robust_under_all_four",
-    "last_epoch_hurts",
-    "clean_finetune_helps",
-    "squashing_helps",
-    "shared_noise_harmless",
-    "untempered_helps",
+leads = {
+    "Our protocol": kept_beyond("bneat", "mlp"),
+    "MLP at its last epoch": kept_beyond("bneat", "mlp:last_epoch"),
+    "Fine-tuned on clean labels": kept_beyond("bneat:clean_finetune", "mlp"),
+    "Bounded loss for B-NEAT": kept_beyond("bneat:squashed", "mlp"),
+    "Shared noise": kept_beyond("bneat:shared_noise", "mlp"),
+    "All four": kept_beyond("bneat:all_four", "mlp:all_four"),
+}
+page.figure(
+    "robustness_by_choice",
+    plots.intervals(
+        runs, leads, "Accuracy that B-NEAT keeps under 10–40% wrong labels, less the MLP's (points)"
+    ),
+    "B-NEAT's advantage in robustness, under each choice of the author's code. Right of the line, it is "
+    "the more robust. "
+    "Shapes are the distributions over seeds, points their means and lines 95% intervals.",
 )
 
 # %% [markdown]
@@ -80,20 +82,48 @@ names = [f"{method}:{variant}" for method in ("bmlp", "neat", "bneat") for varia
 page.figure(
     "mnist_search_or_loss",
     plots.intervals(runs, each(names, "accuracy"), "Test accuracy (%)", ["mnist"]),
-    "MNIST under the plain and the squashed loss. Ticks are single runs, dots their means and bars 95% "
-    "intervals.",
+    "MNIST under the plain and the squashed loss. "
+    "Shapes are the distributions over seeds, points their means and lines 95% intervals.",
 )
 page.table(
     "mnist_search_or_loss",
     tables.means_by_row(runs, each(names, "accuracy"), ["mnist"]),
-    "Test accuracy (%) on MNIST under each loss.",
+    "Test accuracy (%) on MNIST under the plain loss, and the squashed one of the thesis author's code.",
 )
-page.claims(
-    "mnist_loss",
-    "mnist_search",
-    "mnist_loss_over_search",
-    "mnist_one_difference_matters",
-    "mnist_differences_matter",
-    "mnist_differences_explain",
-    "evolution_nearly_enough_squashed",
+
+# %% [markdown]
+# ## The other differences, on MNIST
+
+# The author's code also adds genes where their distance should subtract them, gives the KL term no gradient,
+# charges it for absent links, evolves on the validation rows too, and fine-tunes with 100 samples a row.
+
+# %%
+differences = ["squashed", "shared_noise", "added_distance", "kl_without_gradient", "kl_on_absent_links"]
+differences += ["evolve_on_validation", "finetune_samples", "all_differences"]
+series = {"Our protocol": of("bneat", "accuracy")}
+for variant in differences:
+    label = variant_label(variant)
+    series[label[0].upper() + label[1:]] = of(f"bneat:{variant}", "accuracy")
+page.figure(
+    "mnist_differences",
+    plots.intervals(runs, series, "B-NEAT's test accuracy (%)", ["mnist"]),
+    "B-NEAT on MNIST under each known difference from the author's code. "
+    "Shapes are the distributions over seeds, points their means and lines 95% intervals.",
 )
+page.table(
+    "mnist_accuracy_by_difference",
+    tables.means_by_row(runs, series, ["mnist"]),
+    "B-NEAT's test accuracy (%) on MNIST under each known difference between the thesis author's code and "
+    "ours.",
+)
+columns = {
+    "Evolved": of("bneat_no_finetune:squashed", "validation_loss"),
+    "Fine-tuned": of("bneat:squashed", "validation_loss"),
+}
+page.table(
+    "squashed_validation_loss",
+    tables.means(runs, columns, runs.datasets([columns["Evolved"]])),
+    "B-NEAT's squashed validation loss before and after fine-tuning, which is on the scale of the "
+    "thesis's Table 4.4.",
+)
+page.claims()

@@ -1,6 +1,6 @@
 # The files that each notebook writes, which are its rule's outputs. `kinds` gives the paths of each kind.
 kinds:
-  tables: ["tables/{}.csv", "tables/{}.tex"]
+  tables: ["tables/{}.csv", "tables/{}.tex", "tables/{}.tabular.tex"]
   figures: ["figures/{}.png", "figures/{}.pdf"]
   networks: ["figures/{}.svg"]
 
@@ -18,7 +18,7 @@ notebooks:
     figures: [figure_4_2]
   exp4:
     tables: [exp4_risk_coverage, exp4_unseen_digits]
-    figures: [figure_4_3, figure_4_4, figure_4_5, reliability]
+    figures: [figure_4_3, figure_4_4, figure_4_5, reliability, unseen_digits]
   ga:
     tables: [ga_credit, ga_accuracy, ga_compute]
     figures: [ga_figure_5, ga_figure_6, ga_figure_7, ga_figure_8, ga_figure_9, ga_figure_10]
@@ -29,18 +29,22 @@ notebooks:
     tables: [appendix_accuracy, appendix_size, appendix_seconds, appendix_regularisers]
     figures: [attribute_noise, regularisers]
   discrepancies:
-    tables: [variants_accuracy_change, mnist_search_or_loss]
-    figures: [exp3_under_variants, mnist_search_or_loss]
-  guided:
-    tables: [guided_aims, guided_accuracy, guided_rmse, guided_nll, guided_ece, guided_coverage, guided_size,
-      guided_seconds, guided_against_pruning, guided_work, guided_accuracy_change, guided_uncertainty,
-      ablations_nll, ablations_accuracy, ablations_noisy, ablations_seconds]
-    figures: [headline, guided_fronts, guided_label_noise, guided_reliability, guided_refusal,
-      guided_ablations]
-    networks: [guided_network]
+    tables: [variants_accuracy_change, mnist_search_or_loss, mnist_accuracy_by_difference,
+      squashed_validation_loss]
+    figures: [exp3_under_variants, robustness_by_choice, mnist_search_or_loss, mnist_differences]
   long_search:
-    tables: [long_search_accuracy]
+    tables: [long_search_scores]
+    figures: [long_search]
   posterior:
-    tables: [posterior_nll]
+    tables: [posterior_distance, posterior_spread, posterior_nll, posterior_convergence]
+    figures: [posterior_against_hmc]
+  guided:
+    tables: [guided_aims, guided_other_aims, guided_accuracy, guided_rmse, guided_nll, guided_regression_nll,
+      guided_ece, guided_coverage, guided_size, guided_seconds, guided_against_pruning, guided_work,
+      guided_accuracy_change, guided_uncertainty]
+    figures: [guided_accuracy_against_size, guided_fronts, guided_label_noise, guided_reliability,
+      guided_refusal]
+    networks: [guided_network]
   suite:
-    tables: [suite_nll]
+    tables: [suite_aims, suite_ratios, suite_loss, suite_costs, suite_coverage, suite_ablations]
+    figures: [suite_loss_and_costs]

@@ -27,12 +27,14 @@ page = Page("exp1", results, output)
 runs = page.runs
 
 # %%
-page.table("table_4_1", tables.data_sets(runs, "bneat"), "The classification data sets.")
+page.table(
+    "table_4_1", tables.data_sets(runs, "bneat"), "The classification data sets, as this study prepares them."
+)
 page.table(
     "table_4_2",
     tables.tempering(runs),
-    "β, the weight of the KL term, by data set. The evidence bound has β × fitted rows = 1, and less than "
-    "that tempers the posterior. The last two columns describe the fitted network.",
+    "β, the weight of the KL term in B-NEAT's loss. The evidence bound has β × fitted rows = 1, and less "
+    "than that tempers the posterior. The last two columns describe the fitted network.",
 )
 
 # %%
@@ -47,8 +49,7 @@ columns = {
 page.table(
     "table_4_3",
     tables.means(runs, columns, published="4.3"),
-    "B-NEAT's test scores before and after fine-tuning. Accuracies are in percent, and the thesis's "
-    "values in brackets.",
+    "B-NEAT's test scores before and after fine-tuning. Accuracies are in percent.",
 )
 columns = {
     "Evolved": of("bneat_no_finetune", "validation_loss"),
@@ -57,8 +58,8 @@ columns = {
 page.table(
     "table_4_4",
     tables.means(runs, columns, published="4.4"),
-    "B-NEAT's validation loss. The thesis's values, in brackets, appear to be of a bounded loss and are "
-    "not comparable with ours: see the departures at the end.",
+    "B-NEAT's validation loss before and after fine-tuning. The thesis's values appear to be of a bounded "
+    "loss, and are not comparable with ours.",
 )
 
 # %%
@@ -66,7 +67,7 @@ methods = ["bneat_no_finetune", "bneat", "bneat_no_evolution", "linear"]
 page.figure(
     "figure_4_1",
     plots.boxes(runs, each(methods, "accuracy"), published="4.3"),
-    "Test accuracy over the seeds. Boxes span the quartiles, and whiskers all runs.",
+    "Test accuracy over the seeds. Shapes span all runs, and the boxes in them the quartiles.",
 )
 
 # %% [markdown]
@@ -83,12 +84,9 @@ size = {"Best genome": ("bneat", "best_elements"), "Population's mean": ("bneat"
 page.figure(
     "size_by_generation",
     plots.curves(page.curves, size, "Generation", "Size (nodes + connections)"),
-    "Size by generation, drawn likewise.",
+    "Size by generation. Lines are means over the seeds, and bands span their quartiles.",
 )
 page.network("evolved_network", "An evolved and fine-tuned network.", prefer="iris")
-
-# %% [markdown]
-# ## What the controls show
 
 # %%
 page.claims()

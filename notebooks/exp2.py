@@ -28,8 +28,7 @@ page = Page("exp2", results, output)
 runs = page.runs
 
 # %%
-others = sorted(set(runs.frame["method"]) - set(THESIS_METHODS))
-methods = THESIS_METHODS + others
+methods = runs.methods(THESIS_METHODS)
 main = [name for name in runs.datasets() if name != "mnist5"]
 
 
@@ -40,13 +39,25 @@ def compared(metric, published=None, datasets=None):
 page.figure(
     "accuracy_beside_published",
     plots.intervals(runs, each(methods, "accuracy"), "Test accuracy (%)"),
-    "Our accuracies beside the published ones. Ticks are single runs, dots their means and bars 95% "
-    "intervals.",
+    "Our accuracies beside the published ones. "
+    "Shapes are the distributions over seeds, points their means and lines 95% intervals.",
 )
-page.table("table_4_5", compared("f1", "4.5", main), "Test F1. The thesis's values are in brackets.")
-page.table("table_4_6", compared("accuracy", "4.6", main), "Test accuracy (%).")
-page.table("table_4_7", compared("f1", "4.7", ["mnist5"]), "Test F1 on MNIST-5.")
-page.table("table_4_8", compared("accuracy", "4.8", ["mnist5"]), "Test accuracy (%) on MNIST-5.")
+page.table(
+    "table_4_5", compared("f1", "4.5", main), "Weighted test F1 of B-NEAT, its benchmarks and two controls."
+)
+page.table(
+    "table_4_6",
+    compared("accuracy", "4.6", main),
+    "Test accuracy (%) of B-NEAT, its benchmarks and two controls.",
+)
+page.table(
+    "table_4_7", compared("f1", "4.7", ["mnist5"]), "Weighted test F1 of each method on the MNIST digits 0–4."
+)
+page.table(
+    "table_4_8",
+    compared("accuracy", "4.8", ["mnist5"]),
+    "Test accuracy (%) of each method on the MNIST digits 0–4.",
+)
 
 # %% [markdown]
 # ## Size and cost
@@ -55,10 +66,24 @@ page.table("table_4_8", compared("accuracy", "4.8", ["mnist5"]), "Test accuracy 
 # network has two parameters per element. Layers are the links on the longest path.
 
 # %%
-page.table("table_4_9", compared("n_parameters", "4.9"), "Parameters.")
-page.table("table_4_10", compared("n_elements", "4.10"), "Elements.")
-page.table("table_4_11", compared("n_layers", "4.11"), "Layers.")
-page.table("exp2_seconds", compared("seconds"), "CPU seconds of one run, with its whole search.")
+page.table(
+    "table_4_9",
+    compared("n_parameters", "4.9"),
+    "Parameters of each method's chosen network. A Bayesian weight has two.",
+)
+page.table(
+    "table_4_10",
+    compared("n_elements", "4.10"),
+    "Elements (hidden and output nodes, and links) of each method's chosen network.",
+)
+page.table(
+    "table_4_11",
+    compared("n_layers", "4.11"),
+    "Layers (links on the longest path) of each method's chosen network.",
+)
+page.table(
+    "exp2_seconds", compared("seconds"), "CPU seconds of one run of each method, with its whole search."
+)
 
 # %% [markdown]
 # ## The quality of the probabilities
@@ -68,6 +93,14 @@ page.table("exp2_seconds", compared("seconds"), "CPU seconds of one run, with it
 # on a small test set. Lower is better in both.
 
 # %%
-page.table("exp2_nll", compared("nll"), "Test NLL.")
-page.table("exp2_ece", compared("ece"), "Calibration error.")
+page.table(
+    "exp2_nll",
+    compared("nll"),
+    "Negative log-likelihood of the test rows under each method. Lower is better.",
+)
+page.table(
+    "exp2_ece",
+    compared("ece"),
+    "Expected calibration error of each method on the test rows. Lower is better.",
+)
 page.claims()

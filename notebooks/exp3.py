@@ -28,7 +28,7 @@ page = Page("exp3", results, output)
 runs = page.runs
 
 # %%
-methods = THESIS_METHODS + sorted(set(runs.frame["method"]) - set(THESIS_METHODS))
+methods = runs.methods(THESIS_METHODS)
 page.figure(
     "figure_4_2",
     plots.against_noise(runs, methods, ("f1", "accuracy")),
@@ -38,7 +38,7 @@ page.figure(
 page.table(
     "exp3_accuracy_change",
     tables.means(runs, accuracy_change(methods)),
-    "What wrong labels cost, in points of accuracy. The mean over the levels 0.1–0.4, less the accuracy "
-    "with clean labels.",
+    "What wrong training labels cost each method, in points of test accuracy. The mean with 10–40% of them "
+    "wrong, less the accuracy with clean labels.",
 )
 page.claims()

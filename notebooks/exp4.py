@@ -11,10 +11,13 @@
 #
 # A Bayesian network gives a distribution over each class's probability. As in the thesis, a row's
 # uncertainty is the standard deviation of the predicted class's probability over samples of the weights.
-# The plain MLP has no such thing, and stands beside it with its top probability.
+# NEAT and the MLP have no such thing, and stand beside it with their top probability. So that like meets
+# like, we also score each Bayesian network by its own top probability and by mutual information, and add an
+# ensemble of five tuned MLPs.
 
 # %%
-from bneat.study.analysis.quantities import each, of
+from bneat.study.analysis.names import method_label
+from bneat.study.analysis.quantities import of
 from bneat.study.analysis.report import plots, tables
 from bneat.study.analysis.report.page import Page
 
@@ -35,7 +38,9 @@ page.figure(
     "mean and standard deviation.",
 )
 page.figure(
-    "figure_4_4", plots.class_distributions(examples, "certain"), "The row that it is most certain of."
+    "figure_4_4",
+    plots.class_distributions(examples, "certain"),
+    "The Wine test row that B-NEAT is most certain of.",
 )
 
 # %% [markdown]
@@ -53,15 +58,26 @@ page.figure(
     "F1 as uncertain rows are removed, until ten remain. Lines are means over the seeds, and bands span "
     "their quartiles.",
 )
-columns = {
-    "B-NEAT, random order": of("bneat", "aurc_random"),
-    "B-NEAT, by spread": of("bneat", "aurc"),
-    "B-NEAT, by top probability": of("bneat", "aurc_confidence"),
-    "B-MLP, by spread": of("bmlp", "aurc"),
-    "MLP, by top probability": of("mlp", "aurc"),
-}
+
+
+def by_each_measure(score):
+    """Every model's score by each measure of uncertainty that it has."""
+    rows = {}
+    for name in ["bneat", "neat", "bmlp", "mlp", "mlp_ensemble"]:
+        rows[f"{method_label(name)}, by top probability"] = of(name, f"{score}_confidence")
+        if name not in ("neat", "mlp"):
+            rows[f"{method_label(name)}, by spread"] = of(name, score)
+            rows[f"{method_label(name)}, by mutual information"] = of(name, f"{score}_information")
+    return rows
+
+
 page.table(
-    "exp4_risk_coverage", tables.means(runs, columns), "Area under the risk–coverage curve. Lower is better."
+    "exp4_risk_coverage",
+    tables.means_by_row(
+        runs, {"B-NEAT, in random order": of("bneat", "aurc_random")} | by_each_measure("aurc")
+    ),
+    "Area under the risk–coverage curve, with test rows ordered by each measure of uncertainty. Lower is "
+    "better.",
 )
 
 # %% [markdown]
@@ -74,13 +90,15 @@ page.figure(
     "Reliability diagrams. The test rows of all seeds are pooled, and sparse bins merged. Below the "
     "diagonal, a model is overconfident.",
 )
-columns = {f"{label}, by spread": q for label, q in each(["bneat", "bmlp"], "unseen_auroc").items()}
-columns |= {
-    f"{label}, by top probability": q for label, q in each(methods, "unseen_auroc_confidence").items()
-}
+page.figure(
+    "unseen_digits",
+    plots.intervals(runs, by_each_measure("unseen_auroc"), "AUROC for the digits 5–9"),
+    "Picking out unseen digits, like for like. "
+    "Shapes are the distributions over seeds, points their means and lines 95% intervals.",
+)
 page.table(
     "exp4_unseen_digits",
-    tables.means(runs, columns),
-    "AUROC with which models trained on the digits 0–4 pick out the digits 5–9. Chance is 0.5.",
+    tables.means_by_row(runs, by_each_measure("unseen_auroc")),
+    "AUROC with which models trained on the MNIST digits 0–4 pick out the digits 5–9. Chance is 0.5.",
 )
 page.claims()

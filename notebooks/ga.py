@@ -11,7 +11,7 @@
 #
 # The GA paper evolves which links a two-layer network has, and trains every candidate by backpropagation. It
 # reports on Credit Approval, with two halves that swap roles, and gives curves and bars but no numbers. Here
-# the scored half plays no part in the search, and both halves of every seed are pooled.
+# the scored half plays no part in the search, and a seed's two halves are averaged.
 
 # %%
 from bneat.study.analysis.names import THESIS_METHODS, method_label
@@ -51,8 +51,8 @@ page.figure(
 page.figure(
     "ga_figure_6",
     hit_rates(each([*decays, "linear"], "accuracy")),
-    "Hit rate by weight decay, beside logistic regression. Ticks are single runs, dots their means and "
-    "bars 95% intervals.",
+    "Hit rate by weight decay, beside logistic regression. "
+    "Shapes are the distributions over seeds, points their means and lines 95% intervals.",
 )
 page.figure(
     "ga_figure_7",
@@ -82,8 +82,8 @@ names = [*decays, *patiences[1:], "ga:random_search", "linear", "bneat"]
 page.table(
     "ga_credit",
     tables.means_by_row(runs, each(names, "accuracy"), [*halves, "credit"]),
-    "Accuracy (%) on Credit Approval. With the paper's halves, and with all rows under the protocol of "
-    "the other experiments.",
+    "Test accuracy (%) of the topology GA on Credit Approval. With the halves of Fiszelew et al. (2007), and "
+    "with all rows split 75:25.",
 )
 
 # %% [markdown]
@@ -97,7 +97,9 @@ page.table(
 seven = [name for name in runs.datasets() if not name.startswith("credit")]
 methods = ["ga", *THESIS_METHODS, "linear"]
 page.table(
-    "ga_accuracy", tables.means(runs, each(methods, "accuracy"), seven), "Test accuracy (%) with the GA."
+    "ga_accuracy",
+    tables.means(runs, each(methods, "accuracy"), seven),
+    "Test accuracy (%) of the topology GA beside B-NEAT and its benchmarks.",
 )
 columns = {
     "GA, topologies trained": of("ga", "evaluations"),
@@ -105,6 +107,8 @@ columns = {
     **{f"{label}, seconds": q for label, q in each(methods[:-1], "seconds").items()},
 }
 page.table(
-    "ga_compute", tables.means(runs, columns, seven), "The GA's compute. Seconds are CPU time for one run."
+    "ga_compute",
+    tables.means(runs, columns, seven),
+    "What the topology GA costs, beside the other methods. Seconds are CPU time for one run.",
 )
 page.claims()

@@ -7,17 +7,16 @@
 # ---
 
 # %% [markdown]
-# # Beyond the thesis: the guided preset
+# # The guided preset on the thesis's data
 #
 # *Guided* is still a population of Bayesian genomes in species, but children inherit trained weights, and
-# gradients say where to grow and what to prune (`docs/guided.md`). One set of defaults serves every data
-# set, and only the cap on size differs. The trials that suggested its ideas used these same data sets,
-# which favours it here. *Boosting* and *Forest* are scikit-learn's. *Dense, pruned* is the control that
-# matters: a dense Bayesian network, trained and gradually pruned to the same size with as much compute.
+# gradients say where to grow and what to prune (`docs/guided.md`). It was partly developed on these data
+# sets, which favours it here. Its size here is capped by the configuration, at about the thesis's published
+# sizes; *uncapped* is the default. *Boosting* and *Forest* are scikit-learn's. *Dense, pruned* is a dense
+# Bayesian network, trained and gradually pruned to the same size with as much work.
 
 # %%
 from bneat.study.analysis.claims import aims
-from bneat.study.analysis.names import variant_label
 from bneat.study.analysis.quantities import accuracy_change, each, of
 from bneat.study.analysis.report import plots, tables
 from bneat.study.analysis.report.page import Page
@@ -32,44 +31,73 @@ runs = page.runs
 
 # %%
 page.figure(
-    "headline",
+    "guided_accuracy_against_size",
     plots.accuracy_against_size(
         runs,
-        ["bneat_guided", "bneat", "dense_pruned", "mlp"],
+        ["bneat_guided", "bneat_guided:uncapped", "bneat", "dense_pruned", "mlp"],
         ["spambase", "mnist", "mnist5", "mnist_full"],
     ),
     "Accuracy against size. Up and to the left is better. Points are means over the seeds, and bars 95% "
-    "intervals. B-NEAT is the thesis's method, and Guided our extension of it.",
+    "intervals.",
 )
+scored = [aim for aim in page.rulebook["aims"] if aim["metric"] in ("accuracy", "nll")]
+caption = "An aim is met or missed by the mean over the seeds, with no test of significance."
 page.table(
     "guided_aims",
-    aims.aims_table([*page.rulebook["aims"], aims.TIME_AIM], runs),
-    "What the guided preset set out to reach. An aim is met or missed by the mean over the seeds, with no "
-    "test of significance. The peers are Linear, Boosting, Forest and the MLP. "
-    "One more aim, that a regressor's spread grows away from its training data, is not measured here.",
+    aims.aims_table(scored, runs),
+    f"The guided preset's aims for accuracy and NLL. {caption} The peers are Linear, Boosting, Forest and "
+    "the MLP.",
+)
+page.table(
+    "guided_other_aims",
+    aims.aims_table([aim for aim in page.rulebook["aims"] if aim not in scored], runs),
+    f"The guided preset's aims for size, regression, uncertainty and time. {caption}",
 )
 
 # %% [markdown]
 # ## Beside the other methods
 #
-# All share the same test rows. B-NEAT and the MLP keep a fifth of the training rows for validation, and the
-# others may use those rows as they see fit.
+# All share the same test rows. The tuned peers and the ensemble get what *guided* gets: a transform of skewed
+# columns, calibration and all the training rows.
 
 # %%
-methods = ["bneat_guided", "dense_pruned", "bneat", "mlp", "linear", "boosting", "forest"]
-page.table("guided_accuracy", tables.means(runs, each(methods, "accuracy")), "Test accuracy (%).")
-page.table("guided_rmse", tables.means(runs, each(methods, "rmse")), "Test RMSE.")
-page.table("guided_nll", tables.means(runs, each(methods, "nll")), "Test NLL.")
-page.table("guided_ece", tables.means(runs, each(methods, "ece")), "Calibration error.")
+networks = [
+    "bneat_guided",
+    "bneat_guided:uncapped",
+    "dense_pruned",
+    "bneat",
+    "mlp",
+    "mlp_tuned",
+    "mlp_ensemble",
+]
+methods = [*networks, "linear", "linear_tuned", "boosting", "forest"]
+
+
+def compared(metric, names=methods):
+    return tables.means_by_row(runs, each(names, metric))
+
+
+classified, regressed = (runs.datasets(each(methods, metric).values()) for metric in ("accuracy", "rmse"))
+peers = "the guided preset and its peers"
+page.table("guided_accuracy", compared("accuracy"), f"Test accuracy (%) of {peers}.")
+page.table("guided_rmse", compared("rmse"), f"Test RMSE of {peers}.")
+page.table("guided_nll", tables.means_by_row(runs, each(methods, "nll"), classified), f"Test NLL of {peers}.")
 page.table(
-    "guided_coverage", tables.means(runs, each(methods, "coverage")), "Test rows inside the 90% interval (%)."
+    "guided_regression_nll",
+    tables.means_by_row(runs, each(methods, "nll"), regressed),
+    f"Test NLL of {peers}, in regression.",
 )
-page.table("guided_size", tables.means(runs, each(methods[:4], "n_elements")), "Elements.")
+page.table("guided_ece", compared("ece"), f"Expected calibration error of {peers}.")
+page.table("guided_coverage", compared("coverage"), f"Test rows (%) inside the 90% intervals of {peers}.")
+page.table(
+    "guided_size",
+    compared("n_elements", networks),
+    "Elements (nodes and links) of the guided preset, with and without its cap, and of other networks.",
+)
 page.table(
     "guided_seconds",
-    tables.means(runs, each(methods, "seconds")),
-    "CPU seconds of one fit. The pruned network's include a guided fit, which sets its size and its "
-    "budget of work.",
+    tables.means_by_row(runs, each(methods, "seconds"), classified),
+    f"CPU seconds of one fit of {peers}.",
 )
 page.network("guided_network", "A network of the guided preset.", prefer="titanic")
 
@@ -97,19 +125,15 @@ page.table(
 )
 work = each(["bneat_guided", "dense_pruned"], "work")
 page.table(
-    "guided_work", tables.means(runs, work), "The work that each spent, by the training kernel's own count."
+    "guided_work",
+    tables.means(runs, work),
+    "The work that the guided preset and the pruned network spent, by the training kernel's own count.",
 )
 page.figure(
     "guided_fronts",
     plots.fronts(page.curves, ["bneat_guided", "dense_pruned"]),
     "Fronts of size against validation NLL. Each line is one seed's lowest NLL up to that size. A "
     "regressor's is of the standardised target.",
-)
-page.claims(
-    "evolution_beats_pruning",
-    "evolution_beats_pruning_nll",
-    "evolution_beats_pruning_noisy",
-    "evolution_matches_pruning",
 )
 
 # %% [markdown]
@@ -125,8 +149,8 @@ page.figure(
 page.table(
     "guided_accuracy_change",
     tables.means(runs, accuracy_change(shown)),
-    "What wrong labels cost, in points of accuracy. The mean over the levels 0.1–0.4, less the accuracy "
-    "with clean labels.",
+    "What wrong training labels cost the guided preset and its peers, in points of test accuracy. The mean "
+    "with 10–40% of them wrong, less the accuracy with clean labels.",
 )
 
 # %%
@@ -148,56 +172,10 @@ columns = {
     "…in random order": of("bneat_guided", "aurc_random"),
     "AUROC for unseen digits, by spread": of("bneat_guided", "unseen_auroc"),
 }
-page.table("guided_uncertainty", tables.means(runs, columns), "Experiment IV's scores for the guided preset.")
-
-# %% [markdown]
-# ## What each idea is worth
-
-# Each ablation switches one idea off and keeps the rest.
-
-
-# %%
-def ablated(metric, **where):
-    whole = of("bneat_guided", metric, **where)
-    names = runs.variants("bneat_guided", "no_")
-    return {variant_label(name.partition(":")[2]): of(name, metric, **where).less(whole) for name in names}
-
-
-page.figure(
-    "guided_ablations",
-    plots.intervals(runs, ablated("nll"), "Change in test NLL without the idea"),
-    "Ablations. Right of the line, the idea helps. Ticks are single seeds, dots their means and bars 95% "
-    "intervals.",
-)
 page.table(
-    "ablations_nll", tables.means_by_row(runs, ablated("nll")), "Change in test NLL without each idea."
+    "guided_uncertainty",
+    tables.means(runs, columns),
+    "How well the guided preset's uncertainty ranks its errors (lower is better) and picks out unseen "
+    "digits.",
 )
-page.table(
-    "ablations_accuracy",
-    tables.means_by_row(runs, ablated("accuracy")),
-    "Change in test accuracy without each idea, in points.",
-)
-page.table(
-    "ablations_noisy",
-    tables.means_by_row(runs, ablated("accuracy", label_noise=0.3)),
-    "Change in test accuracy with 30% wrong labels, in points.",
-)
-page.table(
-    "ablations_seconds",
-    tables.means_by_row(runs, ablated("seconds")),
-    "Change in CPU seconds without each idea.",
-)
-page.claims("every_idea_helps")
-
-# %% [markdown]
-# ## Against the thesis's preset and the peers
-
-# %%
-page.claims(
-    "guided_beats_thesis",
-    "guided_better_probabilities",
-    "guided_competitive",
-    "uncapped_guided_smaller",
-    "guided_regression",
-    "guided_robust",
-)
+page.claims()

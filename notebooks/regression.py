@@ -28,14 +28,26 @@ runs = page.runs
 
 # %%
 methods = [*THESIS_METHODS, "linear"]
-page.table("regression_rmse", tables.means(runs, each(methods, "rmse")), "Test RMSE.")
-page.table("regression_nll", tables.means(runs, each(methods, "nll")), "Test NLL of the Gaussian prediction.")
+page.table(
+    "regression_rmse",
+    tables.means(runs, each(methods, "rmse")),
+    "Test RMSE of each method in regression, in the target's units.",
+)
+page.table(
+    "regression_nll",
+    tables.means(runs, each(methods, "nll")),
+    "Test NLL of each regressor's Gaussian prediction. Lower is better.",
+)
 page.table(
     "regression_coverage",
     tables.means(runs, each(methods, "coverage")),
-    "Test rows inside the 90% interval (%).",
+    "Share of test rows (%) inside each regressor's 90% interval.",
 )
-page.table("regression_size", tables.means(runs, each(methods, "n_elements")), "Elements of the regressors.")
+page.table(
+    "regression_size",
+    tables.means(runs, each(methods, "n_elements")),
+    "Elements (nodes and links) of each method's regression network.",
+)
 
 # %%
 page.figure(

@@ -7,11 +7,18 @@
 # ---
 
 # %% [markdown]
-# # Twenty other tables
+# # The guided preset on twenty other tables
+#
+# These tables played no part in the design of *guided*, and it has one set of defaults for all of them. The
+# loss is the NLL of a classifier and the RMSE of a regressor. Here the table is the unit: we average its
+# splits, and compare methods by the ratio of their losses across tables. The variant *tight* has at most
+# 25 + 5 × outputs elements. Its control is a dense network pruned to that cap, with as much work.
 
 # %%
-from bneat.study.analysis.quantities import each
-from bneat.study.analysis.report import tables
+from bneat.study.analysis.claims.suite_aims import suite_aims_table
+from bneat.study.analysis.names import method_label, variant_label
+from bneat.study.analysis.quantities import each, of
+from bneat.study.analysis.report import plots, tables
 from bneat.study.analysis.report.page import Page
 
 # %% tags=["parameters"]
@@ -23,6 +30,67 @@ page = Page("suite", results, output)
 runs = page.runs
 
 # %%
-names = ["bneat_guided", "catboost", "boosting", "linear_tuned", "mlp_tuned", "mlp_ensemble", "bneat"]
-page.table("suite_nll", tables.means(runs, each(names, "nll")), "Test NLL.")
+suite = page.rulebook["groups"]["suite"]
+peers = ["catboost", "boosting", "linear_tuned", "mlp_tuned", "mlp_ensemble", "bneat"]
+ours = ["bneat_guided", "bneat_guided:first_generation", "bneat_guided:tight", "dense_pruned:tight"]
+page.figure(
+    "suite_loss_and_costs",
+    plots.loss_against_costs(runs, suite, [*ours, *peers], "catboost"),
+    "Loss against size and time, on twenty tables. Down and to the left is better. Lines are 95% intervals "
+    "across the tables. The tight variants have at most 25 + 5 × outputs elements.",
+)
+page.table(
+    "suite_aims",
+    suite_aims_table(page.rulebook["suite_aims"], suite, runs),
+    "What the guided preset set out to reach on twenty tables. The aims were fixed before the runs, and "
+    "are met or missed with no test of significance. Coverage is judged on tables with 3,000 test rows "
+    "over their splits.",
+)
+pairs = {f"Guided against {method_label(name)}": ("bneat_guided", name) for name in [*peers, ours[1]]}
+pairs["Evolved against pruned, both tight"] = ("bneat_guided:tight", "dense_pruned:tight")
+page.table(
+    "suite_ratios",
+    tables.across_tables(runs, suite, pairs),
+    "The guided preset's loss as a multiple of each peer's, across twenty tables. Below 1 favours it.",
+)
+
+# %% [markdown]
+# ## Table by table
+
+# %%
+page.table(
+    "suite_loss",
+    tables.means(runs, each([*ours, *peers], "loss")),
+    "Test loss of each method on each table: the NLL of a classifier, or the RMSE of a regressor.",
+)
+costs = {"Elements": "n_elements", "Stored numbers": "stored_numbers", "CPU seconds": "seconds"}
+columns = {f"Guided, {label}": of("bneat_guided", metric) for label, metric in costs.items()}
+columns |= {f"CatBoost, {label}": of("catboost", metric) for label, metric in list(costs.items())[1:]}
+page.table(
+    "suite_costs", tables.means(runs, columns), "Size and fitting time of the guided preset and of CatBoost."
+)
+columns = {f"Fifth {k}": of("bneat_guided", f"coverage_fifth_{k}") for k in range(1, 6)}
+page.table(
+    "suite_coverage",
+    tables.means(runs, columns | {"Below zero": of("bneat_guided", "below_zero")}),
+    "Test rows (%) inside the guided preset's 90% interval, from the lowest fifth of its predictions to the "
+    "highest. The last column is the share of intervals that reach below zero, where the target is positive.",
+)
+
+# %% [markdown]
+# ## What each idea is worth
+
+# Each ablation switches one idea off and keeps the rest, on one split of each table.
+
+# %%
+ablations = {
+    variant_label(name.partition(":")[2]): (name, "bneat_guided")
+    for name in runs.variants("bneat_guided", "no_")
+}
+page.table(
+    "suite_ablations",
+    tables.across_tables(runs, suite, ablations),
+    "The guided preset's loss without each of its ideas, as a multiple of its loss with all. Above 1, the "
+    "idea helps.",
+)
 page.claims()

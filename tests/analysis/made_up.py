@@ -1,11 +1,15 @@
 """Made-up runs and records, whose true answers the tests know."""
 
 import uuid
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
+from bneat.study.analysis.collect.measures import SCORES
 from bneat.study.analysis.collect.storage import with_published
+from bneat.study.config import load_config
+from bneat.study.grid import wanted_runs
 from bneat.study.records import FORMAT_VERSION, METRICS
 from bneat.supervised.metrics import label_scores, probability_scores
 
@@ -20,6 +24,23 @@ def rows(method, values, dataset="iris", metric="accuracy", **fields):
 
 def runs_of(*groups):
     return with_published(pd.DataFrame([row for group in groups for row in group]))
+
+
+@cache
+def _wanted():
+    return wanted_runs(load_config())
+
+
+def planned_runs(target=None):
+    """The full study's runs on its first ten seeds, or one target's, with a random value for every score."""
+    wanted = [run for run, targets in _wanted().items() if target in (None, *targets)]
+    frame = pd.DataFrame(wanted)
+    frame = frame[frame["seed"] < frame["seed"].min() + 10].reset_index(drop=True)
+    columns = [*METRICS, *SCORES, "seconds"]
+    scores = pd.DataFrame(
+        np.random.default_rng(0).uniform(0.5, 1, (len(frame), len(columns))), columns=columns
+    )
+    return pd.concat([frame, scores], axis=1)
 
 
 def record(run, digests, n_test=40):

@@ -1,19 +1,16 @@
 import numpy as np
-import pandas as pd
 import pytest
 import yaml
-from made_up import rows, runs_of
+from made_up import planned_runs, rows, runs_of
 
 from bneat.study.analysis import fingerprints
+from bneat.study.analysis.claims import power
 from bneat.study.analysis.claims.aims import TIME_AIM, aims_table
 from bneat.study.analysis.claims.rulebook import read_rulebook
 from bneat.study.analysis.claims.verdicts import judge
-from bneat.study.analysis.collect import measures
 from bneat.study.analysis.collect.storage import with_published
 from bneat.study.analysis.quantities import of
-from bneat.study.config import load_config
-from bneat.study.grid import TARGETS, wanted_runs
-from bneat.study.records import METRICS
+from bneat.study.grid import TARGETS
 
 BASE = np.array([0.70, 0.80, 0.60, 0.90, 0.75])  # seeds differ far more than methods: only pairing can tell
 WOBBLE = np.array([-1, 0, 1, 0.5, -0.5]) / 1000
@@ -178,6 +175,7 @@ def test_the_time_aim_counts_only_the_methods_that_the_target_adds():
         ({"test": "better"}, "unknown test"),
         ({"needs": 2}, "number of data sets"),
         ({"scale": "ratio"}, "margin of at least 1"),
+        ({"across": "tables"}, "with `scale: ratio`"),
         ({"untested": "why"}, "exactly one of"),
     ],
 )
@@ -187,18 +185,17 @@ def test_a_bad_rule_is_named(tmp_path, changes, cause):
         read_rulebook(tmp_path / "claims.yaml")
 
 
-@pytest.mark.parametrize("target", [target for target in TARGETS if target != "guided"])
-def test_the_full_study_gives_each_target_the_runs_and_seeds_that_its_claims_need(target):
-    planned = [run._asdict() for run, targets in wanted_runs(load_config()).items() if target in targets]
-    frame = pd.DataFrame(planned).assign(**dict.fromkeys([*METRICS, *measures.SCORES, "seconds"], 1.0))
+@pytest.mark.parametrize("target", TARGETS)
+def test_the_full_study_gives_each_target_the_runs_and_seeds_that_its_claims_need(target, monkeypatch):
+    monkeypatch.setattr(power, "STUDIES", 2)
     rulebook = read_rulebook(fingerprints.CLAIMS)
     own = {claim["id"] for claim in rulebook["claims"] if claim["section"] == target}
     own |= {"longer_search_closes_gap"} if target == "long_search" else set()
-    verdicts = judge(rulebook, with_published(frame), tuple(own))
-    lacking = [
-        (name, c.pair, c.case, c.estimate.n)
-        for name, v in verdicts.items()
-        for c in v.comparisons
-        if own and c.estimate.n < rulebook["min_seeds"]
-    ]
-    assert not lacking
+    verdicts = judge(rulebook, with_published(planned_runs(target)), tuple(own))
+    assert [name for name in own if not verdicts[name].has_runs] == []
+
+
+def test_a_restated_claim_answers_to_its_old_id():
+    rulebook = read_rulebook(fingerprints.CLAIMS)
+    found = judge(rulebook, runs_of(rows("bneat", BASE)), tuple(rulebook["restated"]))
+    assert {old: v.claim["id"] for old, v in found.items()} == rulebook["restated"]

@@ -6,10 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from made_up import rows, runs_of
+from scipy import stats
 
+from bneat.study.analysis.claims.comparisons import compare
+from bneat.study.analysis.claims.rule import Criterion
+from bneat.study.analysis.names import METHODS
 from bneat.study.analysis.quantities import each, of
 from bneat.study.analysis.report import plots, tables
-from bneat.study.analysis.report.plots.style import render
+from bneat.study.analysis.report.plots.style import render, styles
 from bneat.study.analysis.result_table import markdown_text
 from bneat.support.spreadsheets import csv_text, read_csv
 
@@ -24,9 +28,37 @@ def test_a_table_has_our_interval_beside_the_value_of_the_table_named():
     iris = table.data.iloc[0]
     assert iris[["mean", "high", "published"]].tolist() == pytest.approx([0.92, 0.92 + half_width, 0.9526])
     assert table.header == ["Data set", "B-NEAT"]
-    assert [row[1][:3] for row in table.body] == [("92.0", "± 5.0", "95.3"), ("50.0", "", "")]
+    assert [row[1][:3] for row in table.body] == [("92.0", "", "95.3"), ("50.0", "", "")]
     assert tables.means(runs, columns, published="4.6").body[0][1].note == "94.7"
     assert [cell.text for cell in tables.means_by_row(runs, columns).body[0]] == ["B-NEAT", "92.0", "50.0"]
+
+
+def test_no_interval_passes_what_is_possible():
+    runs = runs_of(rows("bneat", [1, 1, 1, 0.9]), rows("mlp", [3, 4, 5, 900], metric="n_elements"))
+    table = tables.means(runs, {"a": of("bneat", "accuracy"), "b": of("mlp", "n_elements")})
+    assert table.body[0][1].interval.endswith(", 100.0]") and table.body[0][2].interval.startswith("[0, ")
+    assert (table.data["high"][0], table.data["low"][1]) == (1, 0)
+
+
+def test_a_forest_plot_draws_each_interval_with_its_labels_look_and_the_margin():
+    wobble = np.linspace(-0.001, 0.001, 10)
+    leads = {"iris": 0.05 + wobble, "wine": -0.05 + wobble, "titanic": wobble, "mnist": 100 * wobble}
+    runs = runs_of(*(rows("bneat", 0.5 + lead, name) for name, lead in leads.items()))
+    found = [compare(runs, name, of("bneat", "accuracy"), 0.5) for name in leads]
+    axis = plots.forest(found, Criterion("higher", 0.02)).axes[0]
+    ranges, points = axis.lines[0:8:2], axis.lines[1:8:2]
+    np.testing.assert_allclose(
+        ranges[3].get_xdata(), 100 * np.array(stats.ttest_1samp(leads["mnist"], 0).confidence_interval())
+    )
+    assert [point.get_label() for point in points] == ["supports", "reversed", "too small", "open"]
+    assert len({(point.get_marker(), point.get_markerfacecolor()) for point in points}) == 4
+    assert (axis.patches[0].get_x(), axis.patches[0].get_width()) == (0, 2)
+
+
+def test_every_method_keeps_one_look_of_its_own():
+    looks = [tuple(look.values()) for look in styles(METHODS)]
+    assert len({colour for colour, _ in looks}) == len({marker for _, marker in looks}) == len(METHODS)
+    assert styles(["my.own", "mlp:l1", "mlp"])[2] == styles(["mlp"])[0]
 
 
 def test_a_variant_or_a_noisy_run_has_no_published_value():

@@ -33,8 +33,8 @@ def test_the_interval_covers_the_truth_for_correlated_splits():
     scores = np.sqrt(correlation) * rng.normal(size=(2000, 1)) + np.sqrt(1 - correlation) * rng.normal(
         size=(2000, 10)
     )
-    covered = [abs(e.mean) <= e.half_width for e in (estimate(row, 1 / 3) for row in scores)]
-    assert np.mean(covered) == pytest.approx(0.95, abs=0.015)
+    studies = estimate(scores, 1 / 3)
+    assert np.mean(np.abs(studies.mean) <= studies.half_width) == pytest.approx(0.95, abs=0.015)
 
 
 def test_one_seed_shows_nothing_and_equal_seeds_get_the_sign_test():
@@ -108,3 +108,16 @@ def test_scores_that_are_not_probabilities_get_no_uncertainty_score():
     made["predictions"]["is_probability"] = False
     assert measures.further_scores(made)["aurc"] is None
     assert not list(measures.calibration_curves(made))
+
+
+def test_coverage_is_counted_by_fifth_of_the_prediction():
+    made = record(Run("yacht", "bneat"), {}, n_test=10) | {"task": "regression"}
+    mean = np.arange(10.0, 0, -1)
+    made["predictions"] = {
+        "target": mean + (mean > 7),
+        "mean": mean,
+        "lower": mean - 1.5,
+        "upper": mean + 0.5,
+    }
+    scores = measures.further_scores(made)
+    assert [scores[name] for name in (*measures.FIFTHS, "below_zero")] == [1, 1, 1, 0.5, 0, 0.1]

@@ -20,6 +20,25 @@ DATASETS = {
     "wine_red": "Red wine",
 }
 
+THESIS_DATASETS = ["iris", "wine", "breast_cancer", "titanic", "spambase", "mnist", "mnist5"]
+
+# The claims' sections in the report's order. All but the first are targets.
+SECTIONS = {
+    "conclusions": "The papers' conclusions",
+    "exp1": "Experiment I: does B-NEAT learn?",
+    "exp2": "Experiment II: against the benchmarks",
+    "exp3": "Experiment III: wrong labels",
+    "exp4": "Experiment IV: uncertainty",
+    "appendix": "The thesis's Appendix C, and the MLP regularised",
+    "ga": "The genetic algorithm for topologies",
+    "regression": "Regression",
+    "discrepancies": "Why our numbers differ",
+    "long_search": "A longer search",
+    "posterior": "Is it Bayesian?",
+    "guided": "The guided preset on the thesis's data",
+    "suite": "The guided preset on twenty other tables",
+}
+
 METHODS = {
     "mlp": "MLP",
     "bmlp": "B-MLP",
@@ -86,6 +105,9 @@ METRICS = {
     "r_hat": Metric("worst R-hat", 3),
     "ess": Metric("lowest effective sample size", 0),
     "divergences": Metric("divergent transitions", 1),
+    "loss": Metric("loss (NLL, or a regressor's RMSE)", 3),
+    "below_zero": Metric("intervals that reach below zero", 1, percent=True),
+    **{f"coverage_fifth_{k}": Metric(f"coverage in fifth {k}", 1, percent=True) for k in range(1, 6)},
     "stored_numbers": Metric("stored numbers", 0),
     "n_elements": Metric("elements", 0),
     "start_elements": Metric("the starting network", 0),
@@ -109,6 +131,13 @@ def metric_style(metric: str) -> Metric:
     return METRICS.get(metric, Metric(metric.replace("_", " "), 3))
 
 
+def bounds(metric: str) -> tuple[float, float]:
+    """The least and the most that a metric can be."""
+    if metric_style(metric).percent or metric.startswith(("f1", "ece", "aurc", "unseen_auroc", "distance")):
+        return 0, 1
+    return (-math.inf if metric in ("nll", "validation_loss") else 0), math.inf  # a density can exceed 1
+
+
 def axis_label(metric: str) -> str:
     style = metric_style(metric)
     return style.name[0].upper() + style.name[1:] + (" (%)" if style.percent else "")
@@ -124,6 +153,12 @@ def number(value: float, metric: str, sign: str = "", more_digits: int = 0) -> s
     digits = style.digits + more_digits
     shown = round(value * (100 if style.percent else 1), digits) + 0.0  # never "−0.0"
     return f"{shown:{sign},.{digits}f}".replace("-", "−")
+
+
+def listed(words: Iterable[str]) -> str:
+    """`a`, `a and b`, `a, b and c`."""
+    *others, last = list(words) or [""]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def dataset_label(dataset: str) -> str:

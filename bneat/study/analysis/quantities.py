@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from bneat.study.analysis.claims.statistics import Estimate, estimate, over_seeds
-from bneat.study.analysis.names import in_reading_order, method_label
+from bneat.study.analysis.names import bounds, in_reading_order, method_label
 
 JUDGED_NOISE = (0.1, 0.2, 0.3, 0.4)
 # The GA paper trains on each half of its rows and scores on the other. Both count as one data set.
@@ -20,7 +20,7 @@ SplitKey = tuple[int, int]  # (part of a pooled data set, seed)
 
 @dataclass(frozen=True)
 class Quantity:
-    """One number per seed: a method's metric, averaged over noise levels, less another such number."""
+    """One number per seed: a method's metric, averaged over noise levels, less other such numbers."""
 
     method: str
     metric: str
@@ -28,7 +28,7 @@ class Quantity:
     label_noise: tuple[float, ...] = (0.0,)
     attribute_noise: tuple[float, ...] = (0.0,)
     dataset: str | None = None  # set to measure on this data set, whichever is asked for
-    minus: "Quantity | None" = None
+    minus: tuple["Quantity", ...] = ()
 
     @property
     def name(self) -> str:
@@ -42,7 +42,7 @@ class Quantity:
         return replace(self, **changes)
 
     def less(self, other: "Quantity") -> "Quantity":
-        return replace(self, minus=other)
+        return replace(self, minus=(*self.minus, other))
 
     def change_from(self, **changes: Any) -> "Quantity":
         return self.less(self.where(**changes))
@@ -106,6 +106,10 @@ class Runs:
         found = {key[2] for key in self._rows if key[1] == method and key[2].startswith(prefix)}
         return [f"{method}:{variant}" for variant in sorted(found)]
 
+    def methods(self, first: Iterable[str] = ()) -> list[str]:
+        """`first`, and then every other method that ran."""
+        return [*first, *sorted({key[1] for key in self._rows} - set(first))]
+
     def levels(self, dataset: str, quantity: Quantity, noise: str) -> list[float]:
         """The levels of one kind of noise at which a method ran, without the other kind."""
         varied, other = (3, 4) if noise == "label_noise" else (4, 3)
@@ -125,16 +129,31 @@ class Runs:
             found = [group.get(split, {}).get(quantity.metric, math.nan) for group in groups]
             if not any(pd.isna(value) for value in found):
                 values[split] = sum(found) / len(found)
-        return values if quantity.minus is None else paired(values, self.values(dataset, quantity.minus))
+        for other in quantity.minus:
+            values = paired(values, self.values(dataset, other))
+        return values
 
     def estimate(self, dataset: str, values: Quantity | dict[SplitKey, float]) -> Estimate:
         return over_seeds(by_seed(self.values(dataset, values) if isinstance(values, Quantity) else values))
+
+    def interval(self, dataset: str, quantity: Quantity) -> tuple[float, float, float]:
+        """The mean and the ends of its 95% interval, which stay within the values that are possible."""
+        result, (least, most) = self.estimate(dataset, quantity), bounds(quantity.metric)
+        if quantity.minus:
+            least, most = -math.inf, math.inf
+        return result.mean, max(result.low, least), min(result.high, most)
 
     def estimate_on_new_data(self, dataset: str, values: dict[SplitKey, float]) -> Estimate:
         return estimate(values.values(), self._test_to_train.get(dataset, math.nan))
 
     def published(self, dataset: str, quantity: Quantity, table: str | None = None) -> float:
         """The thesis's value, or NaN. Where two tables give it, the later one counts unless one is named."""
+        if quantity.minus:
+            parts = [
+                self.published(dataset, part, table)
+                for part in (replace(quantity, minus=()), *quantity.minus)
+            ]
+            return parts[0] - sum(parts[1:])
         if quantity != Quantity(quantity.method, quantity.metric):
             return math.nan
         method, metric = quantity.method, quantity.metric

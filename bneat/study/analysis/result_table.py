@@ -7,26 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-_LATEX = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{character: f"{{{character}}}" for character in "[]*"},  # they would be arguments of the \\ before them
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "–": "--",
-    "−": "$-$",
-    "±": r"$\pm$",
-    "×": r"$\times$",
-    "≤": r"$\le$",
-    "≥": r"$\ge$",
-    "β": r"$\beta$",
-    "λ": r"$\lambda$",
-    "σ": r"$\sigma$",
-    "§": r"\S{}",
-}
+from bneat.study.analysis.latex import Lines, latex_text, tabular
 
 
 class Cell(NamedTuple):
@@ -44,6 +25,7 @@ class ResultTable:
     body: list[list[Cell]]
     data: pd.DataFrame = field(default_factory=pd.DataFrame)
     text_columns: int = 1
+    legend: str = ""  # how to read the cells, which ends the caption
 
     def html(self) -> str:
         def side(column: int) -> str:
@@ -56,38 +38,25 @@ class ResultTable:
         )
         return f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
 
+    def tabular(self) -> str:
+        """A bare `tabular`, which needs the booktabs package."""
+        body: list[list[Lines]] = [
+            [(c.text, c.interval, f"({c.note})" if c.note else "") for c in row] for row in self.body
+        ]
+        return tabular(self.header, body, self.text_columns)
+
     def latex(self, caption: str, label: str) -> str:
-        """A `table` environment, which needs the booktabs package."""
-        columns = "l" * self.text_columns + "r" * (len(self.header) - self.text_columns)
-        rows = [
-            " & ".join(latex_text(f"{c.text} {c.interval}" + (f" ({c.note})" if c.note else "")) for c in row)
-            for row in self.body
-        ]
-        lines = [
-            r"\begin{table}",
-            r"\centering\footnotesize",
-            rf"\caption{{{latex_text(caption)}}}\label{{{label}}}",
-            rf"\begin{{tabular}}{{{columns}}}",
-            r"\toprule",
-            " & ".join(map(latex_text, self.header)) + r" \\",
-            r"\midrule",
-            *(row + r" \\" for row in rows),
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
+        """The same in a `table` environment."""
+        heading = rf"\caption{{{latex_text(f'{caption} {self.legend}')}}}\label{{{label}}}"
+        lines = [r"\begin{table}", r"\centering\footnotesize", heading + r"\smallskip", self.tabular()]
+        return "\n".join(lines) + "\\end{table}\n"
 
 
 def _cell_html(cell: Cell) -> str:
     text = f'<span class="mark {cell.mark}">{escape(cell.text)}</span>' if cell.mark else escape(cell.text)
     if cell.interval:
-        text += f' <span class="interval">{escape(cell.interval)}</span>'
+        text += f'<br><span class="interval">{escape(cell.interval)}</span>'
     return text + (f'<br><span class="note">({escape(cell.note)})</span>' if cell.note else "")
-
-
-def latex_text(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in " ".join(text.split()))
 
 
 def markdown_text(text: str) -> str:

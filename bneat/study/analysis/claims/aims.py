@@ -13,7 +13,7 @@ from bneat.study.analysis.result_table import Cell, ResultTable
 METHOD = "bneat_guided"
 MET, MISSED, NOT_RUN = "met", "missed", "not run"
 CORES = 2
-TIME_AIM = {
+TIME_AIM = {  # of the pilot's few seeds
     "aim": "Minutes of fitting that the target adds, on two cores",
     "metric": "minutes",
     "total_of": [METHOD, "dense_pruned", "boosting", "forest"],

@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 from bneat.study.analysis.claims.rule import OPEN, REVERSED, TOO_SMALL, UNTESTED, Criterion, PValues
-from bneat.study.analysis.claims.statistics import Estimate, over_seeds
+from bneat.study.analysis.claims.statistics import over_seeds
 from bneat.study.analysis.names import dataset_label, method_label, number
 from bneat.study.analysis.quantities import Quantity, Runs, by_seed, paired
 
@@ -19,19 +20,19 @@ class Comparison:
     pair: str
     case: str
     differences: list[float]
-    estimate: Estimate
-    new_data: Estimate
+    estimate: Any  # an `Estimate`, or across tables `SignedRanks`
+    new_data: Any
     metric: str
     is_ratio: bool = False
 
     def text(self, value: float) -> str:
-        return f"×{math.exp(min(value, 20)):.2f}" if self.is_ratio else number(value, self.metric, "+")
+        return _ratio(math.exp(min(value, 20))) if self.is_ratio else number(value, self.metric, "+")
 
     @property
     def shown(self) -> str:
         """The mean and its 95% interval."""
         result = self.estimate
-        if result.n < 2:
+        if not math.isfinite(result.low):
             return self.text(result.mean) if result.n else "–"
         return f"{self.text(result.mean)} [{self.text(result.low)}, {self.text(result.high)}]"
 
@@ -50,6 +51,10 @@ class Comparison:
         if p.against < alpha:
             return REVERSED if p.opposite < alpha else TOO_SMALL
         return OPEN if self.differences else UNTESTED
+
+
+def _ratio(value: float) -> str:
+    return f"×{value:.2f}" if value >= 0.095 else f"×{value:#.2g}"
 
 
 def compare(

@@ -58,5 +58,7 @@ def rule_text(claim: Claim, needs: int) -> str:
     }[claim["test"]]
     total = len(claim["datasets"])
     scope = f", on {needs} of {total} data sets" if total > 1 else ""
+    if "across" in claim:
+        scope = f", by Wilcoxon's signed-rank test across {total} tables"
     pairs = ", for at least one pair" if claim.get("pairs") == "any" else ""
     return f"Rule: {test}{scope}{pairs}."

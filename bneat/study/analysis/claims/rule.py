@@ -37,6 +37,12 @@ class Criterion(NamedTuple):
         support, against = by_test.get(MIRRORS.get(self.test, self.test), (0, 0))
         return sign * support, sign * against
 
+    @property
+    def band(self) -> tuple[float, float]:
+        """The differences that the margin counts as slight."""
+        ends = (-self.margin, self.margin) if self.test == "within" else (0, self.thresholds[1])
+        return min(ends), max(ends)
+
     def p_values(self, result: Any) -> PValues:
         """`result` is an `Estimate`, or anything else with `p_above` and `p_below`."""
         support, against = self.thresholds
@@ -59,12 +65,19 @@ def is_shown(p_values: Any, needs: int, alpha: float, in_every_pair: bool) -> An
     return by_pair.max(axis=0) < alpha if in_every_pair else len(by_pair) * by_pair.min(axis=0) < alpha
 
 
-def decide(p_values: list[list[PValues]], needs: int, alpha: float, any_pair: bool) -> tuple[str, str]:
-    """A claim's verdict and its reason, from the p-values of each pair on each data set."""
-    support, against, opposite = np.moveaxis(np.array(p_values, float), -1, 0)
-    if is_shown(support, needs, alpha, not any_pair):
-        return HOLDS, ""
-    out_of_reach = support.shape[1] - needs + 1
-    if is_shown(against, out_of_reach, alpha, any_pair):
-        return FAILS, REVERSED if is_shown(opposite, out_of_reach, alpha, any_pair) else TOO_SMALL
-    return UNCLEAR, OPEN
+class Rule(NamedTuple):
+    """How many data sets a claim needs, and whether one pair is enough."""
+
+    needs: int
+    alpha: float
+    any_pair: bool = False
+
+    def decide(self, p_values: list[list[PValues]]) -> tuple[str, str]:
+        """The verdict and its reason, from the p-values of each pair on each data set."""
+        support, against, opposite = np.moveaxis(np.array(p_values, float), -1, 0)
+        if is_shown(support, self.needs, self.alpha, not self.any_pair):
+            return HOLDS, ""
+        out_of_reach = (support.shape[1] - self.needs + 1, self.alpha, self.any_pair)
+        if is_shown(against, *out_of_reach):
+            return FAILS, REVERSED if is_shown(opposite, *out_of_reach) else TOO_SMALL
+        return UNCLEAR, OPEN

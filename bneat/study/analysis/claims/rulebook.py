@@ -15,7 +15,10 @@ _MEASURE = {"metric", "datasets", "where", "change_from"}
 _KINDS = {
     "all_of": ({"all_of"}, set()),
     "untested": ({"untested"}, _MEASURE | {"show"}),
-    "compare": ({"compare", "metric", "datasets", "test"}, _MEASURE | {"margin", "needs", "pairs", "scale"}),
+    "compare": (
+        {"compare", "metric", "datasets", "test"},
+        _MEASURE | {"margin", "needs", "pairs", "scale", "across"},
+    ),
 }
 
 
@@ -49,6 +52,8 @@ def _test_problem(claim: Claim) -> str | None:
         return f"has the unknown test {claim['test']!r}; choose from {', '.join(sorted(TESTS))}"
     if claim.get("scale", "ratio") != "ratio" or claim.get("pairs", "any") != "any":
         return "may set only `scale: ratio` and `pairs: any`"
+    if "across" in claim and (claim["across"] != "tables" or "scale" not in claim or "needs" in claim):
+        return "may set only `across: tables`, with `scale: ratio` and without `needs`"
     least = 1 if "scale" in claim else 0
     if claim["test"] != "always" and claim.get("margin", -1) < least:
         return f"needs a margin of at least {least}"

@@ -5,8 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from bneat.study.analysis.claims import power
+from bneat.study.analysis.claims.across_tables import compare_across
 from bneat.study.analysis.claims.comparisons import SUPPORTS, Comparison, compare
 from bneat.study.analysis.claims.evidence import measure_text, rule_text, side_text, where_text
 from bneat.study.analysis.claims.rule import (
@@ -18,12 +21,14 @@ from bneat.study.analysis.claims.rule import (
     UNCLEAR,
     UNTESTED,
     Criterion,
-    decide,
+    Rule,
 )
 from bneat.study.analysis.claims.rulebook import Claim, Side
 from bneat.study.analysis.names import dataset_label, method_label, number
 from bneat.study.analysis.quantities import Quantity, Runs, of
 
+OUR_SOURCE = "This study"
+LACKS_RUNS = "This study lacks the runs that would test it."
 MOST_MEANS = 30  # more would make a summary unreadable; the forest plot has them all
 
 
@@ -40,6 +45,29 @@ class Verdict:
     reason: str = ""
     verdict_new_data: str = UNCLEAR
     has_runs: bool = True
+    error_rate: float = math.nan  # see power.py, for this and the next
+    seeds_needed: float = math.nan
+
+    @property
+    def is_marked(self) -> bool:
+        return bool(self.error_rate > power.MARKED_ABOVE)
+
+    @property
+    def is_ours(self) -> bool:
+        return self.claim["source"].startswith(OUR_SOURCE)
+
+    @property
+    def caveats(self) -> list[str]:
+        found = []
+        if self.is_marked:
+            found.append(
+                f"On these runs' residuals the rule errs {self.error_rate:.1%} of the time at the margin."
+            )
+        if math.isinf(self.seeds_needed):
+            found.append(f"{power.SEED_COUNTS[-1]:,} seeds would not decide it.")
+        elif self.seeds_needed > 0:
+            found.append(f"About {self.seeds_needed:,.0f} seeds would decide it.")
+        return found
 
     @property
     def outcome(self) -> str:
@@ -54,7 +82,9 @@ class Verdict:
             for c, label in zip(self.comparisons, self.labels, strict=True)
             if c.differences
         ]
-        return " ".join(filter(None, [*self.summary.splitlines(), self.rule, "; ".join(details)]))
+        return " ".join(
+            filter(None, [*self.summary.splitlines(), *self.caveats, self.rule, "; ".join(details)])
+        )
 
 
 def judge(rulebook: dict[str, Any], runs: Runs, ids: tuple[str, ...] = ()) -> dict[str, Verdict]:
@@ -73,7 +103,8 @@ def judge(rulebook: dict[str, Any], runs: Runs, ids: tuple[str, ...] = ()) -> di
                 verdicts[name] = _tested(claim, runs, rulebook["alpha"], rulebook["min_seeds"])
         return verdicts[name]
 
-    return {name: verdict_on(name) for name in ids or claims}
+    restated = rulebook.get("restated", {})
+    return {name: verdict_on(restated.get(name, name)) for name in ids or claims}
 
 
 def claims_frame(verdicts: dict[str, Verdict]) -> pd.DataFrame:
@@ -87,6 +118,9 @@ def claims_frame(verdicts: dict[str, Verdict]) -> pd.DataFrame:
             "section": v.claim["section"],
             "reason": v.reason,
             "verdict_new_data": v.verdict_new_data,
+            "error_rate": v.error_rate,
+            "marked": v.is_marked,
+            "seeds_needed": v.seeds_needed,
         }
         for name, v in verdicts.items()
     )
@@ -110,13 +144,17 @@ def _all(verdicts: list[str]) -> str:
 def _combined(claim: Claim, parts: list[Verdict]) -> Verdict:
     listed = "; ".join(f"“{part.claim['claim'].rstrip('.')}” ({part.outcome})" for part in parts)
     reasons = {part.reason for part in parts}
+    reason = next((reason for reason in (REVERSED, TOO_SMALL, OPEN, UNTESTED) if reason in reasons), "")
+    deciding = [part for part in parts if part.reason == reason]
     return Verdict(
         claim,
         _all([part.verdict for part in parts]),
         f"Rests on: {listed}.",
-        reason=next((reason for reason in (REVERSED, TOO_SMALL, OPEN, UNTESTED) if reason in reasons), ""),
+        reason=reason,
         verdict_new_data=_all([part.verdict_new_data for part in parts]),
         has_runs=all(part.has_runs for part in parts),
+        error_rate=np.fmax.reduce([part.error_rate for part in deciding]),
+        seeds_needed=np.max([part.seeds_needed for part in deciding]),
     )
 
 
@@ -136,37 +174,42 @@ def _untested(claim: Claim, runs: Runs) -> Verdict:
 
 
 def _tested(claim: Claim, runs: Runs, alpha: float, min_seeds: int) -> Verdict:
-    criterion, needs = Criterion.of(claim), claim.get("needs", len(claim["datasets"]))
-    by_pair = [
-        [_compare(claim, runs, pair, case) for case in claim["datasets"]] for pair in _pairs(claim, runs)
-    ]
+    by_pair = [_comparisons(claim, runs, pair) for pair in _pairs(claim, runs)]
     comparisons = [comparison for pair in by_pair for comparison in pair]
-    labels = [[c.label(criterion, alpha, min_seeds) for c in pair] for pair in by_pair]
+    criterion = Criterion.of(claim)
+    rule = Rule(claim.get("needs", len(by_pair[0])), alpha, claim.get("pairs") == "any")
+    least, unit = (len(claim["datasets"]), "tables") if "across" in claim else (min_seeds, "seeds")
+    labels = [[c.label(criterion, alpha, least) for c in pair] for pair in by_pair]
 
     def decided(new_data: bool) -> tuple[str, str]:
         # Comparisons that were not run still count, so that narrowing a study makes no claim easier.
-        p_values = [[c.p_values(criterion, min_seeds, new_data) for c in pair] for pair in by_pair]
-        return decide(p_values, needs, alpha, claim.get("pairs") == "any")
+        return rule.decide([[c.p_values(criterion, least, new_data) for c in pair] for pair in by_pair])
 
     verdict, reason = decided(new_data=False)
     summaries = [f"Compared by {measure_text(claim)}."]
     for pair, its_labels in zip(by_pair, labels, strict=True):
         summaries.append(f"{pair[0].pair}: {_tally(pair, its_labels, len(comparisons) <= MOST_MEANS)}.")
-    seeds = [len(comparison.differences) for comparison in comparisons]
-    if not any(seeds):
-        summaries, reason = ["This study lacks the runs that would test it."], UNTESTED
-    elif max(seeds) < min_seeds:
-        summaries.append(f"A verdict needs {min_seeds} seeds.")
+    counts = [len(comparison.differences) for comparison in comparisons]
+    if not any(counts):
+        summaries, reason = [LACKS_RUNS], UNTESTED
+    elif max(counts) < least:
+        summaries.append(f"A verdict needs {least} {unit}.")
+    error_rate = seeds_needed = math.nan
+    if min(counts) >= least and unit == "seeds" and criterion.test != "always":
+        error_rate = power.error_rate(by_pair, criterion, rule, verdict == FAILS, np.random.default_rng(0))
+        seeds_needed = power.seeds_needed(by_pair, criterion, rule) if verdict == UNCLEAR else math.nan
     return Verdict(
         claim,
         verdict,
         ("\n" if len(by_pair) > 1 else " ").join(summaries),
-        rule_text(claim, needs),
+        rule_text(claim, rule.needs),
         comparisons,
         [label for pair in labels for label in pair],
         reason,
         verdict_new_data=decided(new_data=True)[0],
-        has_runs=min(seeds) >= min_seeds,
+        has_runs=min(counts) >= least,
+        error_rate=error_rate,
+        seeds_needed=seeds_needed,
     )
 
 
@@ -181,7 +224,17 @@ def _pairs(claim: Claim, runs: Runs) -> list[tuple[Side, Side]]:
     return pairs
 
 
-def _compare(claim: Claim, runs: Runs, pair: tuple[Any, Any], case: str | dict[str, Any]) -> Comparison:
+def _comparisons(claim: Claim, runs: Runs, pair: tuple[Any, Any]) -> list[Comparison]:
+    name = f"{side_text(pair[0])} against {side_text(pair[1])}"
+    if "across" in claim:
+        first, second = (measured(claim, side) for side in pair)
+        return [compare_across(runs, claim["datasets"], first, second, name)]
+    return [_compare(claim, runs, pair, name, case) for case in claim["datasets"]]
+
+
+def _compare(
+    claim: Claim, runs: Runs, pair: tuple[Any, Any], name: str, case: str | dict[str, Any]
+) -> Comparison:
     where = {"dataset": case} if isinstance(case, str) else dict(case)
     dataset, second = where.pop("dataset"), pair[1]
     if isinstance(second, dict) and second.get("published"):
@@ -194,7 +247,7 @@ def _compare(claim: Claim, runs: Runs, pair: tuple[Any, Any], case: str | dict[s
         measured(claim, pair[0], **where),
         second,
         is_ratio="scale" in claim,
-        pair=f"{side_text(pair[0])} against {side_text(pair[1])}",
+        pair=name,
         case=dataset_label(dataset) + where_text(where),
     )
 
@@ -203,7 +256,7 @@ def _tally(pair: list[Comparison], labels: list[str], with_means: bool) -> str:
     """One pair's label on each data set."""
     words = {SUPPORTS: "supported", REVERSED: REVERSED, TOO_SMALL: TOO_SMALL, OPEN: OPEN, UNTESTED: "not run"}
     if len(pair) == 1 and pair[0].differences:
-        return f"{pair[0].shown}, {words[labels[0]]}"
+        return f"{pair[0].shown} on {pair[0].case}, {words[labels[0]]}"
     cases = defaultdict(list)
     for c, label in zip(pair, labels, strict=True):
         cases[label].append(

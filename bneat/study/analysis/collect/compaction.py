@@ -46,7 +46,7 @@ def compact(records: Iterable[Record], target: str) -> Collection:
     about: dict[str, Any] = {"environments": [], "networks": {}, "examples": {}}
     first_seeds: dict[str, int] = {}
     for index, record in enumerate(records):
-        scores = measures.further_scores(record) | {"is_copy": float("copy_of" in record)}
+        scores = measures.further_scores(record) | _spending(record)
         bulky = dict.fromkeys(
             ("predictions", "history", "genomes", "details", "examined", "unseen", "examples")
         )
@@ -56,9 +56,20 @@ def compact(records: Iterable[Record], target: str) -> Collection:
         if record["label_noise"] == record["attribute_noise"] == 0:
             points += _points(record, target, index)
             _keep_exhibits(record, target, about, first_seeds)
-    further = pd.DataFrame([scores for _, scores in rows], columns=[*measures.SCORES, "is_copy"], dtype=float)
+    further = pd.DataFrame(
+        [scores for _, scores in rows], columns=[*measures.SCORES, "is_copy", "spent_seconds"], dtype=float
+    )
     runs = pd.concat([runs_frame(record for record, _ in rows), further], axis=1)
     return Collection(runs, pd.DataFrame(points, columns=CURVE_COLUMNS), about)
+
+
+def _spending(record: Record) -> dict[str, Any]:
+    """Runs may share their training. Records of format 1 mark such a run as a copy."""
+    is_copy = "copy_of" in record
+    return {
+        "is_copy": is_copy,
+        "spent_seconds": record.get("spent_seconds", 0 if is_copy else record["seconds"]),
+    }
 
 
 def _points(record: Record, target: str, run: int) -> Iterator[tuple]:

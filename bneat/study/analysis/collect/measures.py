@@ -14,15 +14,19 @@ DETAILS = (
     *("work", "start_elements", "evaluations", "pattern_updates", "stored_numbers", "divergences"),
 )
 EXAMINED = ("distance_to_hmc", "spread_ratio", "r_hat", "ess")
+FIFTHS = tuple(f"coverage_fifth_{k}" for k in range(1, 6))
 TOPOLOGIES = ("evolved", "best_random", "fully_connected")
 SCORES = (
     *DATA,
     *DETAILS,
     *EXAMINED,
+    *("loss", "below_zero", *FIFTHS),
     *("chance_rate", "aurc", "aurc_confidence", "aurc_information", "aurc_random", "f1_certain_half"),
     *("unseen_auroc", "unseen_auroc_confidence", "unseen_auroc_information", "late_gain"),
     *(f"{topology}_{measure}" for topology in TOPOLOGIES for measure in ("accuracy", "error")),
 )
+
+KEPT_STEPS = {round(1.1**power) for power in range(120)}
 
 Points = Iterable[tuple[float, ...]]  # (x, y), or (x, y, weight)
 
@@ -52,8 +56,12 @@ def further_scores(record: Record) -> dict[str, float | None]:
     scores = dict.fromkeys(SCORES) | {key: record["data"].get(key) for key in DATA}
     scores |= {key: record["details"].get(key) for key in DETAILS}
     scores |= {key: (record.get("examined") or {}).get(key) for key in EXAMINED}
+    scores["stored_numbers"] = scores["stored_numbers"] or record["metrics"]["n_parameters"]
+    scores["loss"] = record["metrics"]["nll" if record["task"] == "classification" else "rmse"]
     if record["task"] == "classification":
         scores["chance_rate"] = 1 / record["data"]["n_classes"]
+    elif record["predictions"].get("lower") is not None:
+        scores |= _interval_scores(record["predictions"])
     if _has_probabilities(record):
         scores |= _uncertainty_scores(Answers(record), record.get("unseen"))
     fitness = [y for _, y in _history(record, "best_fitness")]
@@ -64,6 +72,15 @@ def further_scores(record: Record) -> dict[str, float | None]:
             scores[f"{topology}_accuracy"] = retrained["accuracy"]
             scores[f"{topology}_error"] = retrained["error_curve"][-1]
     return scores
+
+
+def _interval_scores(predictions: dict) -> dict[str, float]:
+    """The 90% interval's coverage by fifth of the prediction, and how it respects a positive target."""
+    target, lower, upper = (np.array(predictions[key]) for key in ("target", "lower", "upper"))
+    inside = ((lower <= target) & (target <= upper))[np.argsort(predictions["mean"], kind="stable")]
+    parts = zip(FIFTHS, np.array_split(inside, len(FIFTHS)), strict=True)
+    scores = {name: float(part.mean()) for name, part in parts if len(part)}
+    return scores | ({"below_zero": float((lower < 0).mean())} if target.min() > 0 else {})
 
 
 def _uncertainty_scores(answers: Answers, unseen: dict | None) -> dict[str, float]:
@@ -93,7 +110,7 @@ def _history(record: Record, key: str) -> list[tuple[float, float]]:
 
 def history_curves(record: Record) -> Iterator[tuple[str, Points]]:
     for key in ("best_fitness", "mean_fitness", "best_elements", "mean_elements"):
-        yield key, _history(record, key)
+        yield key, _thinned(_history(record, key))
 
 
 def refusal_curves(record: Record) -> Iterator[tuple[str, Points]]:
@@ -131,4 +148,9 @@ def epoch_curves(record: Record) -> Iterator[tuple[str, Points]]:
     examined = record.get("examined") or {}
     sources = {"error": record["details"]} | {f"{t}_error": examined[t] for t in TOPOLOGIES if t in examined}
     for name, source in sources.items():
-        yield name, enumerate(source.get("error_curve", []), start=1)
+        yield name, _thinned(list(enumerate(source.get("error_curve", []), start=1)))
+
+
+def _thinned(points: list[tuple]) -> list[tuple]:
+    """The points at steps that grow by about a tenth, the same for every run, and the last one."""
+    return [point for step, point in enumerate(points, 1) if step in KEPT_STEPS or step == len(points)]

@@ -22,8 +22,6 @@ LONGEST_SOCKET_FOLDER = 80  # a Unix socket's whole path must fit in about 104 b
 
 def run_notebook(target: str, results: Path, output: Path) -> None:
     """Read `results`/collected, and write the tables, the figures and the executed notebook to `output`."""
-    about = json.loads((results / "collected" / target / "about.json").read_text(encoding="utf-8"))
-    fingerprint = fingerprints.of_notebook(target, about["fingerprint"])
     source = jupytext.read(fingerprints.NOTEBOOKS / f"{target}.py")
     folders = {"results": results, "output": output}
     parameters = {key: os.path.relpath(path.resolve(), fingerprints.PROJECT) for key, path in folders.items()}
@@ -42,7 +40,7 @@ def run_notebook(target: str, results: Path, output: Path) -> None:
             )
         except papermill.PapermillExecutionError as error:
             raise ValueError(f"the notebook {target} failed: {error}") from None
-    executed.metadata = {"kernelspec": source.metadata["kernelspec"], "bneat": {"fingerprint": fingerprint}}
+    executed.metadata = {"kernelspec": source.metadata["kernelspec"]}
     write_atomically(output / "notebooks" / f"{target}.ipynb", nbformat.writes(executed))
 
 

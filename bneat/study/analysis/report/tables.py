@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bneat.study.analysis.names import dataset_label, number
+from bneat.study.analysis.claims.across_tables import compare_across
+from bneat.study.analysis.names import axis_label, dataset_label, method_label, number
 from bneat.study.analysis.quantities import Quantity, Runs, of
 from bneat.study.analysis.result_table import Cell, ResultTable
 
+FEWEST = 4  # seeds, for an interval to be worth printing; the CSV has it regardless
 FIELDS = ["dataset", "column", "method", "variant", "metric", "mean", "low", "high", "n_seeds", "published"]
 
 
@@ -24,29 +26,70 @@ def means(
     body = [
         [Cell(dataset_label(name)), *(cell for cell, _ in row)] for name, row in zip(shown, grid, strict=True)
     ]
-    return ResultTable(["Data set", *columns], body, _frame(grid))
+    frame = _frame(grid)
+    return ResultTable(["Data set", *columns], body, frame, legend=_legend(frame))
 
 
 def means_by_row(runs: Runs, rows: dict[str, Quantity], datasets: list[str] | None = None) -> ResultTable:
     """The same with a column per data set, for many methods on few data sets."""
     table = means(runs, rows, datasets)
     header, *body = zip(map(Cell, ["Method", *table.header[1:]]), *table.body, strict=True)
-    return ResultTable([cell.text for cell in header], [list(row) for row in body], table.data)
+    return ResultTable(
+        [cell.text for cell in header], [list(row) for row in body], table.data, legend=table.legend
+    )
+
+
+def by_method(runs: Runs, dataset: str, names: list[str], metrics: list[str]) -> ResultTable:
+    """One data set, with a row per method and a column per metric."""
+    grid = [[_entry(runs, dataset, axis_label(m), of(name, m), None) for m in metrics] for name in names]
+    body = [
+        [Cell(method_label(name)), *(cell for cell, _ in row)] for name, row in zip(names, grid, strict=True)
+    ]
+    frame = _frame(grid)
+    return ResultTable(["Method", *map(axis_label, metrics)], body, frame, legend=_legend(frame))
+
+
+def across_tables(
+    runs: Runs, tables: list[str], pairs: dict[str, tuple[str, str]], metric: str = "loss"
+) -> ResultTable:
+    """For each pair of methods, the first's metric as a multiple of the second's, across tables."""
+    rows, body = [], []
+    for label, (first, second) in pairs.items():
+        found = compare_across(runs, tables, of(first, metric), of(second, metric), label)
+        if found.differences:
+            lower, higher = (sum(side * d > 0 for d in found.differences) for side in (-1, 1))
+            result = found.estimate
+            rows.append(
+                [first, second, metric, *np.exp([result.mean, result.low, result.high]), lower, higher]
+            )
+            body.append([Cell(text) for text in (label, found.shown, str(lower), str(higher))])
+    fields = ["method", "against", "metric", "ratio", "low", "high", "lower_on", "higher_on"]
+    legend = "Ratios are Hodges–Lehmann estimates, with the 95% intervals of Wilcoxon's test."
+    header = ["Comparison", "Ratio", "Tables lower", "Tables higher"]
+    return ResultTable(header, body, pd.DataFrame(rows, columns=fields), legend=legend)
 
 
 def _entry(
     runs: Runs, dataset: str, label: str, quantity: Quantity, table: str | None
 ) -> tuple[Cell, list[Any]]:
-    result, metric = runs.estimate(dataset, quantity), quantity.metric
+    (mean, low, high), metric = runs.interval(dataset, quantity), quantity.metric
+    n, sign = runs.estimate(dataset, quantity).n, "+" if quantity.minus else ""
     theirs = runs.published(dataset, quantity, table) if table else math.nan
-    half = result.half_width
     cell = Cell(
-        number(result.mean, metric, "+" if quantity.minus else ""),
-        f"± {number(half, metric)}" if half > 0 else "",
+        number(mean, metric, sign),
+        f"[{number(low, metric, sign)}, {number(high, metric, sign)}]" if low < high and n >= FEWEST else "",
         number(theirs, metric) if math.isfinite(theirs) else "",
     )
-    numbers = [result.mean, result.mean - half, result.mean + half, result.n, theirs]
-    return cell, [dataset, label, quantity.method, quantity.variant, metric, *numbers]
+    return cell, [dataset, label, quantity.method, quantity.variant, metric, mean, low, high, n, theirs]
+
+
+def _legend(frame: pd.DataFrame) -> str:
+    counts = sorted(set(frame["n_seeds"]) - {0}) or [0]
+    text = f"Means over {counts[0]}{f'–{counts[-1]}' if len(counts) > 1 else ''} seeded splits"
+    text += ", with 95% intervals in square brackets." if counts[-1] >= FEWEST else "."
+    return text + " In round brackets, the values that Castelo Becerra (2020) published." * bool(
+        frame["published"].notna().any()
+    )
 
 
 def _frame(grid: list[list[tuple[Cell, list[Any]]]]) -> pd.DataFrame:

@@ -57,7 +57,7 @@ def curves(
         if log:  # late points crowd together on this axis, so neighbours are averaged
             table = table.groupby(np.floor(POINTS_PER_DECADE * np.log10(table["x"].to_numpy()))).mean()
         x, y = table["x"].to_numpy(), table.drop(columns="x").to_numpy()
-        axis.plot(x, y.mean(axis=1), **look, markersize=4 if diagonal else 0)
+        axis.plot(x, y.mean(axis=1), **look, markersize=4, markevery=None if diagonal else 0.25)
         axis.fill_between(
             x, *np.percentile(y, [25, 75], axis=1), color=look["color"], alpha=0.13, linewidth=0
         )

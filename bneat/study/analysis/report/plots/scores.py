@@ -4,14 +4,28 @@ import math
 from typing import Any
 
 import numpy as np
+import seaborn as sns
 from matplotlib.figure import Figure
 
 from bneat.study.analysis.names import axis_label, method_label
-from bneat.study.analysis.quantities import Quantity, Runs, of
-from bneat.study.analysis.report.plots.style import GREY, INK, finish, log_x, panels, scale, styles
+from bneat.study.analysis.quantities import Quantity, Runs, by_seed, of
+from bneat.study.analysis.report.plots.forest import name_rows, point_range
+from bneat.study.analysis.report.plots.style import (
+    GREY,
+    HOLLOW,
+    PUBLISHED,
+    finish,
+    log_x,
+    panels,
+    scale,
+    styles,
+)
 
-HOLLOW: dict[str, Any] = {"markerfacecolor": "none", "linestyle": "", "zorder": 4}
-PUBLISHED: dict[str, Any] = HOLLOW | {"marker": "D", "color": INK, "label": "Thesis's mean"}
+VIOLIN: dict[str, Any] = {"cut": 0, "linewidth": 0, "density_norm": "width"}
+
+
+def _seeds(runs: Runs, dataset: str, quantities: list[Quantity]) -> list[np.ndarray]:
+    return [scale(q.metric) * np.array(by_seed(runs.values(dataset, q))) for q in quantities]
 
 
 def boxes(runs: Runs, series: dict[str, Quantity], published: str) -> Figure | None:
@@ -21,15 +35,18 @@ def boxes(runs: Runs, series: dict[str, Quantity], published: str) -> Figure | N
     figure, axes = panels(datasets)
     looks = styles(quantity.name for quantity in series.values())
     for axis, dataset in zip(axes, datasets, strict=True):
-        for place, ((label, quantity), look) in enumerate(zip(series.items(), looks, strict=True)):
-            values = 100 * np.array(list(runs.values(dataset, quantity).values()))
-            if not len(values):
-                continue
-            low, first, median, third, high = np.percentile(values, [0, 25, 50, 75, 100])
-            colour = look["color"]
-            axis.plot([place, place], [low, high], color=colour, linewidth=1)
-            axis.bar(place, third - first, 0.5, first, color=colour, edgecolor=colour, label=label, zorder=2)
-            axis.plot([place - 0.25, place + 0.25], [median] * 2, color=INK, linewidth=0.7, zorder=3)
+        seeds, colours = _seeds(runs, dataset, list(series.values())), [look["color"] for look in looks]
+        sns.violinplot(
+            seeds,
+            palette=colours,
+            **VIOLIN,
+            width=0.6,
+            saturation=1,
+            inner_kws={"box_width": 4, "whis_width": 1},
+            ax=axis,
+        )
+        for place, ((label, quantity), colour) in enumerate(zip(series.items(), colours, strict=True)):
+            axis.plot([], [], "s", color=colour, markersize=7, label=label)
             if math.isfinite(theirs := 100 * runs.published(dataset, quantity, published)):
                 axis.plot(place + 0.38, theirs, **PUBLISHED, markersize=4.5)
         method = next(q.method for q in series.values() if runs.values(dataset, q))
@@ -40,7 +57,9 @@ def boxes(runs: Runs, series: dict[str, Quantity], published: str) -> Figure | N
             level = 100 * runs.estimate(dataset, of(method, metric)).mean
             axis.axhline(level, color=GREY, linestyle=line, linewidth=1, label=label)
         axis.use_sticky_edges = False
-        axis.set(xticks=[], ylim=(axis.get_ylim()[0], min(axis.get_ylim()[1] + 2, 103)))
+        axis.set(
+            xticks=[], xlim=(-0.5, len(series) - 0.4), ylim=(axis.get_ylim()[0], min(axis.get_ylim()[1], 101))
+        )
     return finish(figure, y_label="Test accuracy (%)")
 
 
@@ -57,26 +76,17 @@ def intervals(
     factor = scale(quantities[0].metric)
     looks = styles(quantity.name for quantity in quantities)
     for axis, dataset in zip(axes, datasets, strict=True):
+        seeds, colours = _seeds(runs, dataset, quantities), [look["color"] for look in looks]
+        sns.violinplot(seeds, palette=colours, **VIOLIN, orient="h", alpha=0.25, inner=None, ax=axis)
         for place, (quantity, look) in enumerate(zip(quantities, looks, strict=True)):
-            values = runs.values(dataset, quantity)
-            result, colour = runs.estimate(dataset, values), INK if quantity.minus else look["color"]
-            seeds = factor * np.array(list(values.values()))
-            axis.plot(seeds, [place] * len(seeds), "|", color=colour, alpha=0.4, markersize=7)
-            ends = [factor * (result.mean + side * result.half_width) for side in (-1, 1)]
-            axis.plot(
-                np.clip(ends, 0, 100) if factor == 100 and not quantity.minus else ends,
-                [place] * 2,
-                color=colour,
-            )
-            axis.plot(factor * result.mean, place, "o", color=colour, markersize=5)
+            plain = {key: look[key] for key in ("color", "marker")}  # each row has its name beside it
+            point_range(axis, place, factor * np.array(runs.interval(dataset, quantity)), plain)
             if math.isfinite(theirs := factor * runs.published(dataset, quantity)):
                 axis.plot(theirs, place, **PUBLISHED, markersize=6.5)
         if quantities[0].minus:
             axis.axvline(0, color=GREY, linewidth=1)
-        axis.set_yticks(range(len(series)), list(series))
-        axis.set_ylim(len(series) - 0.5, -0.5)
+        name_rows(axis, list(series))
         axis.locator_params("x", nbins=4)
-        axis.grid(False, axis="y")
     return finish(figure, label or axis_label(quantities[0].metric))
 
 
@@ -91,19 +101,16 @@ def accuracy_against_size(runs: Runs, methods: list[str], datasets: list[str]) -
             size, accuracy = (runs.estimate(dataset, of(method, key)) for key in ("n_elements", "accuracy"))
             if not (size.n and accuracy.n):
                 continue
-            ends = 100 * np.clip([accuracy.mean + side * accuracy.half_width for side in (-1, 1)], 0, 1)
+            ends = 100 * np.array(runs.interval(dataset, of(method, "accuracy"))[1:])
             axis.plot([size.mean] * 2, ends, color=look["color"], linewidth=1, alpha=0.6)
             axis.plot(
                 size.mean,
                 100 * accuracy.mean,
                 **look,
-                linestyle="",
                 markersize=6.5 if order else 9,
-                markeredgecolor="white",
-                markeredgewidth=0.5,
                 zorder=4 if order else 3,
                 label=method_label(method),
-            )
+            )[0].set_linestyle("")
         size_then, accuracy_then = (
             runs.published(dataset, of("bneat", k)) for k in ("n_elements", "accuracy")
         )

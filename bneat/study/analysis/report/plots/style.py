@@ -3,7 +3,9 @@
 import io
 import math
 import textwrap
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import cycle
 from typing import Any
 
 import matplotlib
@@ -16,8 +18,11 @@ from bneat.study.analysis.names import dataset_label, metric_style
 
 WIDTH = 9.0  # inches
 DPI = 140
-INK, GREY = "#222222", "#8a8a8a"
-# Okabe and Ito's colours, which colour-blind readers can tell apart. Markers differ too, for print.
+INK, GREY, MARGIN = "#222222", "#8a8a8a", "#ececec"
+HOLLOW: dict[str, Any] = {"markerfacecolor": "none", "linestyle": "", "zorder": 4}
+PUBLISHED: dict[str, Any] = HOLLOW | {"marker": "D", "color": INK, "label": "As published"}
+# Okabe and Ito's colours, and Paul Tol's, which colour-blind readers can tell apart. No two methods share a
+# marker either.
 PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#6b5b00"]
 MARKERS = "s^vDPX*"
 METHOD_STYLES = {
@@ -27,13 +32,24 @@ METHOD_STYLES = {
     "bneat": ("#D55E00", "o"),
     "bneat_no_finetune": ("#CC79A7", "v"),
     "bneat_no_evolution": ("#6b5b00", "P"),
-    "linear": (GREY, "X"),
+    "linear": ("#777777", "X"),
     "ga": ("#332288", "p"),
-    "bneat_guided": ("#009E73", "o"),
+    "bneat_guided": ("#009E73", "*"),
     "dense_pruned": ("#882255", "d"),
-    "boosting": ("#332288", "P"),
-    "forest": ("#999933", "v"),
+    "boosting": ("#AA4499", "<"),
+    "forest": ("#999933", ">"),
+    "catboost": ("#000000", "h"),
+    "linear_tuned": ("#555555", "x"),
+    "mlp_tuned": ("#004488", "H"),
+    "mlp_ensemble": ("#6699CC", "+"),
+    "posterior": ("#CC3311", "8"),
 }
+# A variant has its method's colour and marker, with one of these.
+VARIANT_STYLES: list[dict[str, Any]] = [
+    {"linestyle": "--", "markerfacecolor": "white"},
+    {"linestyle": ":", "fillstyle": "left"},
+    {"linestyle": "-.", "fillstyle": "bottom"},
+]
 
 SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,  # a user's `$` is a dollar sign
@@ -60,16 +76,19 @@ matplotlib.rcParams.update(SETTINGS)
 
 
 def styles(names: Iterable[str]) -> list[dict[str, Any]]:
-    """A colour and marker for each `method[:variant]`. A plain method has the same in every figure."""
-    found = list(names)
-    taken = {METHOD_STYLES[name][0] for name in found if name in METHOD_STYLES}
-    spare = [pair for pair in zip(PALETTE, MARKERS, strict=True) if pair[0] not in taken] or [(INK, "o")]
-    chosen = []
-    for position, name in enumerate(found):
-        is_known = name in METHOD_STYLES and name not in found[:position]
-        chosen.append(METHOD_STYLES[name] if is_known else spare[0])
-        spare = spare if is_known else spare[1:] + spare[:1]
-    return [{"color": colour, "marker": marker} for colour, marker in chosen]
+    """A look for each `method[:variant]`. A method has the same colour and marker in every figure."""
+    spare = cycle(zip(reversed(PALETTE), reversed(MARKERS), strict=True))
+    known, variants = dict(METHOD_STYLES), defaultdict[str, Iterator](lambda: cycle(VARIANT_STYLES))
+    chosen, seen = [], set()
+    for name in names:
+        method, _, variant = name.partition(":")
+        if method not in known:
+            known[method] = next(spare)
+        is_plain = variant in ("", "default") and name not in seen
+        look = dict(zip(("color", "marker"), known[method], strict=True))
+        chosen.append(look if is_plain else look | next(variants[method]))
+        seen.add(name)
+    return chosen
 
 
 def scale(metric: str) -> int:
@@ -107,10 +126,11 @@ def log_x(axis: Axes) -> None:
     axis.set_xscale("log")
     low, high = axis.get_xlim()
     if high / low < 4:
-        axis.xaxis.set_major_locator(MaxNLocator(3, integer=True))
+        axis.xaxis.set_major_locator(MaxNLocator(3, integer=low > 3))
     else:
-        axis.xaxis.set_major_locator(LogLocator(subs=(1, 3) if high / low > 25 else (1, 2, 5)))
-    axis.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.0f}"))
+        subs = (1,) if high / low > 150 else (1, 3) if high / low > 25 else (1, 2, 5)
+        axis.xaxis.set_major_locator(LogLocator(subs=subs))
+    axis.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.8g}"))
     axis.xaxis.set_minor_locator(NullLocator())
 
 
@@ -124,7 +144,7 @@ def finish(figure: Figure, x_label: str = "", y_label: str = "") -> Figure:
         }
     rows, columns = figure.axes[0].get_gridspec().get_geometry()  # type: ignore[union-attr]
     if len(figure.axes) == 1:
-        figure.axes[0].set(xlabel=x_label, ylabel=y_label)
+        figure.axes[0].set(xlabel=x_label, ylabel=y_label or figure.axes[0].get_ylabel())
     else:
         for label, write in ((x_label, figure.supxlabel), (y_label, figure.supylabel)):
             if label:

@@ -1,0 +1,226 @@
+# Every sentence of the report and the README that states a result. docs/claims.md says how to write one.
+
+abstract:
+  Does the thesis replicate?: [competitive]
+  Is B-NEAT more robust to wrong labels?: [robust, robust_under_choices]
+  What does evolution add?: [evolution_adds, longer_search]
+  Is its uncertainty useful, and Bayesian?: [ranks_errors, posterior_spread]
+  Does the GA paper replicate?: [ga]
+  When should you use guided?: [guided_against_thesis, guided_on_suite]
+
+sentences:
+  # ---------------------------------------------------------------- the abstract's
+  competitive:
+    about: B-NEAT against the benchmarks
+    text: >-
+      {{ it.case("competitive_on_most",
+        holds="On clean data, yes. B-NEAT is competitive with the thesis's three benchmarks on most data sets",
+        unclear="In part. It stays open whether B-NEAT is competitive with each benchmark on most data sets") }}:
+      outside MNIST its accuracy is {{ it.span("competitive_on_most", but="MNIST") }} points from the MLP's.
+      {{ it.expect("smaller_graphs", "holds") }} Its networks are {{ it.span("smaller_graphs") }} times the MLP's size.
+      {{ it.expect("many_classes", "holds") }} On MNIST it is {{ it.size("many_classes") }} points behind, and the thesis
+      too found it short there.
+  robust:
+    about: wrong labels under one protocol
+    text: >-
+      {{ it.case("robust_to_wrong_labels", fails="No.", unclear="It is not shown to be.") }}
+      With 10–40% of the labels wrong, its advantage over an MLP in accuracy kept is
+      {{ it.span("robust_to_wrong_labels") }} points.
+    pilot: >-
+      With 10–40% of the labels wrong, B-NEAT's advantage over an MLP in accuracy kept was
+      {{ it.span("robust_to_wrong_labels") }} points.
+  robust_under_choices:
+    about: wrong labels under the author's choices
+    text: >-
+      {{ it.expect("robust_under_all_four", "holds") }} Under four choices in the author's code, which the thesis does not
+      discuss, the advantage is {{ it.span("robust_under_all_four") }} points.
+    pilot: >-
+      Under four choices in the author's code, which the thesis does not discuss, the advantage was
+      {{ it.span("robust_under_all_four") }} points.
+  evolution_adds:
+    about: evolution against its first generation
+    text: >-
+      {{ it.case("evolution_adds", fails="Little accuracy.", unclear="Some accuracy, on some data.") }}
+      Against its own first generation, fine-tuned, the whole search gains {{ it.span("evolution_adds") }} points, with a
+      clear gain on {{ it.where("evolution_adds", "supports") }}.
+      {{ it.expect("first_generation_competitive", "holds", "unclear") }} The first generation is shown to be
+      competitive on {{ it.count("first_generation_competitive", "supports") }} data sets.
+  longer_search:
+    about: the longer search
+    text: >-
+      Eight times the generations
+      {{ it.case("longer_search_closes_gap", holds="close", fails="do not close", unclear="are not shown to close") }}
+      the gap on MNIST ({{ it.span("longer_search_closes_gap") }} points against the MLP).
+  ranks_errors:
+    about: uncertainty as a sign of errors
+    text: >-
+      {{ it.expect("uncertainty_ranks_errors", "holds") }} B-NEAT's spread does rank its errors. Against the same
+      network's top probability, which needs no posterior, it is
+      {{ it.case("spread_ranks_better_than_confidence", holds="better", reversed="worse", too_small="no real gain",
+        unclear="not shown to be better") }} on most data sets ({{ it.span("spread_ranks_better_than_confidence") }} in area under the
+      risk–coverage curve, where lower is better).
+  posterior_spread:
+    about: the comparison with Hamiltonian Monte Carlo
+    text: >-
+      The spread is {{ it.span("posterior_too_narrow") }} times that of Hamiltonian Monte Carlo on the same network,
+      {{ it.case("posterior_too_narrow", holds="so the posterior is far too narrow",
+        fails="so the posterior is not, as a rule, far too narrow", unclear="which leaves open whether it is far too narrow") -}}
+      {{ it.case("hmc_converges", holds="", fails=" (but the sampler did not converge everywhere)",
+        unclear=" (but the sampler is not shown to have converged everywhere)") }}.
+  ga:
+    about: the GA paper's experiments
+    text: >-
+      {{ it.case("ga_conclusion", holds="Yes.", fails="Not as a whole.", unclear="That stays open.") }}
+      On unseen rows, the evolved topology's lead is {{ it.shown("ga_classifies_better") }} points over the best random one,
+      and {{ it.shown("ga_classifies_better", 1) }} over its fully connected twin.
+    pilot: >-
+      On unseen rows, the evolved topology's lead was {{ it.span("ga_classifies_better") }} points over the best random
+      one, and {{ it.span("ga_classifies_better", 1) }} over its fully connected twin.
+  guided_against_thesis:
+    about: guided on the thesis's data
+    text: >-
+      {{ it.case("guided_beats_thesis", holds="In place of the thesis's method, on larger data",
+        unclear="Perhaps in place of the thesis's method") }}: our gradient-guided version gains
+      {{ it.span("guided_beats_thesis") }} points on the three large data sets.
+    pilot: >-
+      An earlier design of guided, our gradient-guided version, gained {{ it.span("guided_beats_thesis") }} points over the
+      thesis's method on the three large data sets, and {{ it.span("guided_beats_pruning") }} over a dense network pruned to
+      the same size.
+  guided_on_suite:
+    about: guided on twenty other tables
+    text: >-
+      On twenty other tables its loss is {{ it.shown("suite_rivals_catboost") }} times CatBoost's, with
+      {{ it.span("suite_stores_less") }} times the stored numbers.
+      {{ it.case("suite_rivals_catboost", holds="It is a real alternative, above all where the model must be small.",
+        fails="Use it where the model must be small, and boosting where only the loss counts.",
+        unclear="Use it where the model must be small; where only the loss counts, try both.") }}
+
+  # ---------------------------------------------------------------- what replicates
+  learns:
+    about: Experiment I
+    text: >-
+      {{ it.expect("learns", "holds") }} Every B-NEAT run beats random guessing.
+      {{ it.expect("fine_tuning_lowers_test_nll", "holds") }} Fine-tuning lowers the test NLL on most data sets, and on
+      MNIST it takes the accuracy from {{ it.mean("bneat_no_finetune", "accuracy", "mnist") }}% to
+      {{ it.mean("bneat", "accuracy", "mnist") }}%.
+  matches_published:
+    about: the published accuracies
+    text: >-
+      {{ it.expect("matches_published", "fails", "unclear") }} Our accuracy is within 3 points of the published one on
+      {{ it.where("matches_published", "supports") }}, and further from it on {{ it.where("matches_published", "reversed") }}.
+      On MNIST we get {{ it.mean("bneat", "accuracy", "mnist") }}% against a published
+      {{ it.published("bneat", "accuracy", "mnist") }}%.
+  size:
+    about: size
+    text: >-
+      A Bayesian weight has two parameters, so B-NEAT has {{ it.span("fewer_parameters") }} times the MLP's parameters.
+      {{ it.case("fewer_classes_close_gap", holds="As in the thesis, its gap to the MLP is narrower with five digits than with ten",
+        unclear="It stays open whether its gap to the MLP is narrower with five digits than with ten") }}
+      (by {{ it.span("fewer_classes_close_gap") }} points).
+  linear:
+    about: the linear baseline
+    text: >-
+      These data sets ask little. B-NEAT is {{ it.span("beats_linear") }} points from logistic regression, which the thesis
+      did not run, and clearly ahead on {{ it.where("beats_linear", "supports") }}; the claim that it wins on most
+      {{ it.case("beats_linear", fails="fails", unclear="stays open") }}.
+  regression:
+    about: regression
+    text: >-
+      In regression, which the thesis defines but does not run, B-NEAT's RMSE is {{ it.span("regression_works") }} times ridge
+      regression's and {{ it.span("regression_competitive") }} times the MLP's. That it is within 10% of the dense networks'
+      {{ it.case("regression_competitive", holds="holds", fails="fails", unclear="stays open") }}.
+
+  # ---------------------------------------------------------------- what does not
+  orderings:
+    about: the thesis's ranking of its methods
+    text: >-
+      The thesis ranks NEAT above B-NEAT; that
+      {{ it.case("neat_beats_bneat", fails="fails here", unclear="stays open here") }} ({{ it.span("neat_beats_bneat") }} points).
+      Its ranking of the MLP above B-MLP {{ it.case("mlp_beats_bmlp", holds="holds", fails="fails", unclear="stays open") }}
+      ({{ it.span("mlp_beats_bmlp") }}).
+  mlp_under_noise:
+    about: Experiment III
+    text: >-
+      In the thesis the MLP's accuracy falls in step with the share of wrong labels.
+      {{ it.case("mlp_falls_with_noise", fails="Ours does not", unclear="Ours is not shown to") }}: with 30% wrong, it changes by
+      {{ it.span("mlp_falls_with_noise") }} points. That being Bayesian adds robustness
+      {{ it.case("bayes_regularises", fails="fails too", unclear="stays open") }}.
+  choices:
+    about: the effect of each choice
+    text: >-
+      {{ it.expect("last_epoch_hurts", "holds", "unclear") }}{{ it.expect("clean_finetune_helps", "holds", "unclear") }}
+      Scoring the MLP at its last epoch changes the accuracy that it keeps by {{ it.span("last_epoch_hurts") }} points.
+      Fine-tuning on clean labels changes B-NEAT's by {{ it.span("clean_finetune_helps") }}, and the bounded loss by
+      {{ it.span("squashing_helps") }}. Treated alike, B-NEAT is
+      {{ it.case("robust_when_treated_alike", fails="not", unclear="not shown to be") }} the more robust.
+    pilot: >-
+      Scoring the MLP at its last epoch changed the accuracy that it kept by {{ it.span("last_epoch_hurts") }} points, and
+      fine-tuning on clean labels changed B-NEAT's by {{ it.span("clean_finetune_helps") }}.
+  mnist_differences:
+    about: the differences on MNIST
+    text: >-
+      On MNIST, all the known differences from the author's code together change our accuracy by
+      {{ it.shown("mnist_differences_matter") }} points, which leaves us {{ it.shown("mnist_differences_explain") }} from the
+      published figure. {{ it.case("mnist_differences_explain", holds="So they could account for it.",
+        fails="So they do not account for it.", unclear="Whether they account for it stays open.") }}
+
+  # ---------------------------------------------------------------- what evolution adds
+  first_generation:
+    about: the first generation
+    text: >-
+      The whole search is clearly more accurate than that control on {{ it.where("evolution_adds", "supports") }}, and clearly
+      less on {{ it.where("evolution_adds", "reversed") }}. The claim that it adds accuracy on most data sets
+      {{ it.case("evolution_adds", fails="fails", unclear="stays open") }}.
+  random_search:
+    about: the longer search
+    text: >-
+      On MNIST, eight times the generations change the accuracy by {{ it.shown("longer_search_helps") }} points, and multiply
+      the size by {{ it.span("longer_search_grows") }}. That long search
+      {{ it.case("longer_search_beats_random", holds="beats", fails="does not usefully beat", unclear="is not shown to beat") }}
+      a random search of equal work ({{ it.span("longer_search_beats_random") }}), and
+      {{ it.case("longer_search_beats_first_generation", holds="beats", fails="does not usefully beat", unclear="is not shown to beat") }}
+      the first generation ({{ it.span("longer_search_beats_first_generation") }}).
+  ga_random_search:
+    about: the GA against random search
+    text: >-
+      The GA {{ it.case("ga_beats_random_search", holds="beats", fails="does not usefully beat", unclear="is not shown to beat") }}
+      a random search with as many evaluations, at {{ it.shown("ga_beats_random_search") }} points.
+
+  # ---------------------------------------------------------------- uncertainty
+  unseen_digits:
+    about: unseen digits, like for like
+    text: >-
+      Trained on the digits 0–4, B-NEAT picks out the digits 5–9 with an AUROC of
+      {{ it.mean("bneat", "unseen_auroc", "mnist5") }}, and NEAT, which has no posterior, with
+      {{ it.mean("neat", "unseen_auroc", "mnist5") }}. B-MLP gets {{ it.mean("bmlp", "unseen_auroc", "mnist5") }}, the MLP
+      {{ it.mean("mlp", "unseen_auroc", "mnist5") }} and an ensemble of five {{ it.mean("mlp_ensemble", "unseen_auroc", "mnist5") }}.
+      That the posterior helps {{ it.case("posterior_helps_notice", holds="holds", fails="fails", unclear="stays open") }}; that the
+      dense network helps {{ it.case("network_helps_notice", holds="holds", fails="fails", unclear="stays open") }}.
+  posterior:
+    about: the comparison with Hamiltonian Monte Carlo
+    text: >-
+      Beyond the sampler's own noise, the thesis's posterior is {{ it.span("posterior_predicts_like_hmc") }} from HMC's
+      predictions in total variation, so that it predicts like HMC
+      {{ it.case("posterior_predicts_like_hmc", holds="holds", fails="fails", unclear="stays open") }}. Without tempering, its
+      spread is {{ it.span("untempered_spreads_like_hmc") }} times HMC's, and its predictions are
+      {{ it.case("untempered_closer_to_hmc", holds="closer", reversed="further off", too_small="hardly closer",
+        unclear="not shown to be closer") }} on most data sets.
+
+  # ---------------------------------------------------------------- beyond the thesis
+  guided_against_tuned:
+    about: guided on the thesis's data
+    text: >-
+      On the thesis's data sets it is {{ it.span("guided_competitive_with_tuned", 1) }} points from a tuned MLP. That it is
+      competitive with every tuned peer on most of them
+      {{ it.case("guided_competitive_with_tuned", holds="holds", fails="fails", unclear="stays open") }}. Without the caps on size
+      that the configuration sets there, it is {{ it.span("uncapped_guided_smaller") }} times the size of the thesis's MLP.
+  suite:
+    about: guided on twenty other tables
+    text: >-
+      On twenty tables that played no part in its design, the median fit has {{ it.aim("median_size") }} elements and takes
+      {{ it.aim("median_seconds") }} CPU seconds. Its loss is {{ it.span("suite_beats_thesis") }} times B-NEAT's and
+      {{ it.span("suite_rivals_mlps") }} times the tuned MLP's. Its search
+      {{ it.case("suite_search_helps", holds="beats", fails="does not usefully beat", unclear="is not shown to beat") }} its own first
+      generation, with the lower loss on {{ it.aim("search_wins") }} tables. Under a tight cap it
+      {{ it.case("suite_tight_beats_pruning", holds="beats", fails="does not usefully beat", unclear="is not shown to beat") }}
+      pruning a dense network, with the lower loss on {{ it.aim("tight_wins") }}.
