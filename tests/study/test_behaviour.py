@@ -1,10 +1,15 @@
 """A record counts while its method's revision stays, and toy runs tie that revision to behaviour."""
 
+import json
+from pathlib import Path
+
 import pytest
+from study_helpers import built
 
 from bneat.study import behaviour, revisions
 from bneat.study.config import load_config
 from bneat.study.data import splits
+from bneat.study.data.datasets import DATASETS
 from bneat.study.plan import Study
 from bneat.study.running import execution
 from bneat.study.toy_runs import toy_runs
@@ -32,7 +37,8 @@ def test_a_fault_outside_the_method_shows(module, name, fault, monkeypatch):
 
 
 def test_declaring_reruns_what_changed_and_nothing_else(tmp_path, monkeypatch):
-    before, declared = Study(load_config()).jobs, revisions.declared()
+    declared, before = revisions.declared(), Study(load_config(seeds=1))
+    digests, jobs = {run: before.code_digest(run) for run in before.runs()}, before.jobs
 
     def observe(name):
         found = {key: declared[name][key] for key in ("bits", "defaults", "results")}
@@ -43,16 +49,21 @@ def test_declaring_reruns_what_changed_and_nothing_else(tmp_path, monkeypatch):
     try:
         assert not behaviour.check(list(toy_runs()), declare=False, force=False)
         behaviour.check(list(toy_runs()), declare=True, force=False)
-        after = Study(load_config())
-        old = {run: name for name, job in before.items() for run in job.runs}
-        changed = {
-            run[1:3] for run in after.runs() if after.code_digest(run) != DIGESTS[run[1:3], run.dataset]
-        }
+        after = Study(load_config(seeds=1))
+        changed = {run[1:3] for run in after.runs() if after.code_digest(run) != digests[run]}
         assert changed == {("bneat", "pruning")}
-        assert {run[1:3] for run, name in old.items() if name not in after.jobs} >= changed
+        assert changed <= {
+            run[1:3] for name, job in after.jobs.items() if name not in jobs for run in job.runs
+        }
     finally:
         revisions.declared.cache_clear()
 
 
-FULL = Study(load_config())
-DIGESTS = {(run[1:3], run.dataset): FULL.code_digest(run) for run in FULL.runs()}
+PREPARED = json.loads(Path(__file__).with_name("prepared_digests.json").read_text())
+
+
+@pytest.mark.parametrize("name", DATASETS)
+def test_prepared_arrays_change_only_with_their_recipes_revision(name):
+    assert [DATASETS[name].revision, built(name).digest] == PREPARED[name], (
+        "raise the revision, and note both"
+    )
