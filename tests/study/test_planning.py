@@ -114,7 +114,8 @@ def test_settings_stack_section_data_set_and_variant(full):
         (
             {"per_dataset": {"wine": {"neat": {"beta": 0.5}}}},
             lambda run: (
-                run.dataset == "wine" and (run.method == "bmlp" or METHODS[run.method].section == "neat")
+                run.dataset == "wine"
+                and (run.method in ("bmlp", "posterior") or METHODS[run.method].section == "neat")
             ),
         ),
         ({"split": {"dataset_random_state": 1}}, lambda run: True),

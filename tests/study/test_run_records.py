@@ -117,7 +117,7 @@ def test_a_failed_write_ends_the_job_and_leaves_nothing_partial(tmp_path, guess,
 
 def test_a_saved_study_finds_its_records_from_anywhere(tmp_path, guess, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    study = quick_study(Path(), datasets=["iris"], methods=["linear"])
+    study = quick_study(Path(), datasets=["iris"], methods=["linear"], first_seed=0)
     study.save()
     assert study.missing("exp1") == study.runs("exp1")
     run_job(study, JOB)

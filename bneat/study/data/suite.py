@@ -23,9 +23,7 @@ def suite_table(name: str) -> Dataset:
     from bneat.study.data.user_tables import stored_columns
 
     content = read_verified(_INDEX.with_name(f"{name}.csv.gz"), Source((), SUITE[name]["sha256"]))
-    frame = pd.read_csv(
-        io.BytesIO(content), keep_default_na=False, na_values=[""]
-    )
+    frame = pd.read_csv(io.BytesIO(content), keep_default_na=False, na_values=[""])
     frame = frame.iloc[np.sort(np.random.default_rng(0).permutation(len(frame))[:MOST_ROWS])]
     y, labels = frame.pop("target").to_numpy(), np.array([])
     if SUITE[name]["task"] == "classification":
