@@ -1,15 +1,23 @@
-# The full study. docs/study.md explains each key, and workflow/schemas/config.schema.yaml checks them.
+# The full study. config/README.md explains each key, and workflow/schemas/config.schema.yaml checks them.
 name: full # results go to results/<name>/
 quick: false
+beside_published: false # true: the report shows the published verdicts in place of its own
+targets: null # a list leaves the other targets out of the study
 datasets: null # a list narrows any target to these data sets
 methods: null # likewise for methods
 mirror: false # true takes the data from data/mirror/ without trying upstream, as BNEAT_MIRROR=1 does
 records: null # a folder or s3://bucket/prefix; null is results/<name>/records/
+reuse: null # published: a current run of results/published/ counts as done
 log_level: debug
 device: cpu # cuda: the runs of NEAT and B-NEAT take a GPU
 
 # Your own tables, such as   churn: {path: churn.csv, target: left}
 tables: {}
+
+# For the target `compare`, such as   [bneat, my.module:function]   and   {neat.pop_size: [25, 50]}
+compare: []
+sweep: {}
+custom: {} # settings for your own methods
 
 first_seed: 1000 # a pilot used the seeds from 0
 seeds: null # one count for every run; null takes the study's own counts, in bneat/study/seeds.py

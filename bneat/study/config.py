@@ -3,6 +3,7 @@
 import difflib
 import math
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,10 +13,12 @@ import jsonschema
 import yaml
 
 from bneat.settings import settings_for
+from bneat.study import comparison
+from bneat.study.comparison import SECTION_PRESETS
 from bneat.study.data.datasets import DATASETS
-from bneat.study.digests import PROJECT
-from bneat.study.grid import section_for
-from bneat.study.methods import METHODS
+from bneat.study.digests import PROJECT, defined_names
+from bneat.study.grid import TARGETS, Run, run_settings, section_for
+from bneat.study.methods import METHODS, is_custom
 
 FULL_CONFIG = PROJECT / "config" / "config.yaml"
 QUICK_CONFIG = PROJECT / "config" / "quick.yaml"
@@ -25,7 +28,6 @@ DATASET_LISTS = (
     *("noisy_small", "noisy_large", "ablated", "ablated_noisy"),
     *("long_search", "posterior", "suite"),
 )
-SECTION_PRESETS = {"neat": "thesis", "guided": "guided"}
 WORDS = {"true": True, "false": False, "null": None, "none": None}
 
 
@@ -55,9 +57,15 @@ def _typed(value: Any) -> Any:
 
 def _normalised(config: dict[str, Any]) -> dict[str, Any]:
     typed = _typed(config) | {"name": str(config["name"])}
-    for key in ("datasets", "methods"):
+    for key in ("targets", "datasets", "methods", "compare"):
         if isinstance(typed[key], str):
             typed[key] = [typed[key]]
+    # In a run's name, a colon would be taken for the start of a variant.
+    for section, key in ((typed, "methods"), (typed, "compare"), (typed["grid"], "extra_methods")):
+        if isinstance(section, dict) and isinstance(section[key], list):
+            section[key] = [
+                name.replace(":", ".") if isinstance(name, str) else name for name in section[key]
+            ]
     if isinstance(config["tables"], Mapping):
         for name, table in config["tables"].items():
             if isinstance(table, Mapping):  # column names stay text, however they look
@@ -97,6 +105,20 @@ def _schema_problems(config: dict[str, Any]) -> Iterator[str]:
     yield from _not_finite("", config)
 
 
+def _method_problems(place: str, names: list[str]) -> Iterator[str]:
+    for name in names:
+        module, _, function = name.rpartition(".")
+        if not is_custom(name):
+            yield from _unknown(place, [name], METHODS, "method")
+        elif not re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)+", name):
+            yield f"{place}: name your own method as module:function, such as ideas.knn:fit for ideas/knn.py"
+        else:
+            try:
+                yield from _unknown(f"{place}: {module}", [function], defined_names(module), "function")
+            except ValueError as error:
+                yield f"{place}: {error}"
+
+
 def _name_problems(config: dict[str, Any]) -> Iterator[str]:
     datasets = [*DATASETS, *config["tables"]]
     if config["name"].lower() == "published":
@@ -115,8 +137,10 @@ def _name_problems(config: dict[str, Any]) -> Iterator[str]:
                 and DATASETS[name].is_regression != (key == "regression")
             ):
                 yield f"grid.{key}: {name!r} is {'not ' * (key == 'regression')}a regression data set"
-    yield from _unknown("methods", config["methods"] or [], METHODS, "method")
-    yield from _unknown("grid.extra_methods", config["grid"]["extra_methods"], METHODS, "method")
+    yield from _unknown("targets", config["targets"] or [], TARGETS, "target")
+    yield from _method_problems("methods", config["methods"] or [])
+    yield from _method_problems("compare", config["compare"])
+    yield from _method_problems("grid.extra_methods", config["grid"]["extra_methods"])
     yield from _unknown("jobs.runs_per_job", config["jobs"]["runs_per_job"], ["default", *METHODS, *datasets])
 
 
@@ -136,13 +160,34 @@ def _settings_problems(config: dict[str, Any]) -> Iterator[str]:
                 break  # each data set would repeat what is wrong with the section
 
 
+def _comparison_problems(config: dict[str, Any]) -> Iterator[str]:
+    for key in config["sweep"]:
+        section, _, name = key.partition(".")
+        if key not in comparison.NOISES and not (name and section in comparison.SECTIONS):
+            yield f"sweep: {key!r} is neither a kind of noise nor a section's setting, such as neat.pop_size"
+            return
+    points, methods = comparison.points(config), comparison.methods(config)
+    if comparison.is_asked_for(config) and len(points) * len(methods) < 2:
+        yield "compare: it takes two methods, or a sweep with two values"
+    for swept in comparison.swept_configs(config).values():
+        if problems := list(_schema_problems(swept)) or list(_settings_problems(swept)):
+            yield from (f"sweep: {problem}" for problem in problems)
+            return
+    runs = [Run(dataset, method) for dataset in comparison.datasets(config) for method in methods]
+    for key, values in config["sweep"].items():
+        if key not in comparison.NOISES and len(values) > 1:
+            first, second = (comparison.config_at(config, {key: value}) for value in values[:2])
+            if all(run_settings(first, run) == run_settings(second, run) for run in runs):
+                yield f"sweep: {key} changes none of the methods {', '.join(methods)}"
+
+
 def load_config(*files: Path, **changes: Any) -> dict[str, Any]:
     """config/config.yaml, overlaid with the files and then the changes, and checked."""
     config: dict[str, Any] = {}
     for overlay in (*(yaml.safe_load(file.read_text()) for file in (FULL_CONFIG, *files)), changes):
         config = _merged(config, overlay or {})
     config = _normalised(config)
-    for check in (_schema_problems, _name_problems, _settings_problems):
+    for check in (_schema_problems, _name_problems, _settings_problems, _comparison_problems):
         if problems := list(check(config)):
             raise ConfigError("\n  ".join(["the configuration is not valid:", *problems]))
     return config

@@ -3,9 +3,16 @@
 import ast
 import hashlib
 import json
+import symtable
+import sysconfig
+import tokenize
+from collections.abc import Callable
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from bneat.old_names import OLD_NAMES
 
 PROJECT = Path(__file__).resolve().parents[2]
 # These only look things up lazily; following them would tie every method to every other.
@@ -67,14 +74,22 @@ def _is_ours(module: str) -> bool:
     return module.partition(".")[0] == "bneat"
 
 
-def imported_by(*modules: str, root: Path = PROJECT) -> set[str]:
+def _moved_to(module: str) -> list[str]:
+    """Where the contents of a release's module are now."""
+    places = (new for old, new in OLD_NAMES.items() if f"bneat.{old.partition(':')[0]}" == module)
+    return [f"bneat.{place.partition(':')[0]}" for place in places]
+
+
+def imported_by(*modules: str, root: Path = PROJECT, follows: Callable[[str], bool] = _is_ours) -> set[str]:
     """The modules and all that they import, directly or through other modules of this package."""
     found, waiting = set(), list(modules)
     while waiting:
         module = waiting.pop()
-        if module not in found and module not in REGISTRIES:
+        if follows(module) and not _source(module, root) and (moved := _moved_to(module)):
+            waiting += moved
+        elif module not in found and module not in REGISTRIES:
             found.add(module)
-            waiting.extend(_read(module, root).imports if _is_ours(module) else ())
+            waiting.extend(_read(module, root).imports if follows(module) else ())
     return found
 
 
@@ -86,3 +101,42 @@ def code_digest(*modules: str, root: Path = PROJECT) -> str:
     return digest(
         {name: _read(name, root).digest for name in imported_by(*modules, root=root) if _is_ours(name)}
     )
+
+
+def _outside_root(module: str) -> Path:
+    """The folder from which a job will import a user's module. Finding it runs none of the user's code."""
+    roots = [Path.cwd()]
+    if spec := find_spec(module.partition(".")[0]):
+        roots += [Path(place).parent for place in spec.submodule_search_locations or [spec.origin or ""]]
+    for root in roots:
+        if _source(module, root):
+            return root
+    raise ValueError(f"there is no module {module} in the working directory or on PYTHONPATH")
+
+
+def defined_names(module: str) -> set[str]:
+    """What a user's module defines or imports at its top level."""
+    path = _source(module, _outside_root(module))
+    assert path is not None
+    try:
+        with tokenize.open(path) as file:
+            table = symtable.symtable(file.read(), str(path), "exec")
+    except SyntaxError as error:
+        raise ValueError(f"{path} is not valid Python: {error}") from None
+    return {symbol.get_name() for symbol in table.get_symbols() if symbol.is_local()}
+
+
+def outside_digest(module: str) -> str:
+    """As `code_digest`, of a user's module and of the user's other modules that it imports."""
+    root, package = _outside_root(module), module.partition(".")[0]
+    is_installed = root == Path(sysconfig.get_path("purelib"))
+
+    def is_users(name: str) -> bool:
+        is_near = not is_installed or name.partition(".")[0] == package
+        return is_near and not _is_ours(name) and _source(name, root) is not None
+
+    try:
+        found = imported_by(module, package, root=root, follows=is_users)
+    except SyntaxError as error:
+        raise ValueError(f"{error.filename} is not valid Python: {error}") from None
+    return digest({name: _read(name, root).digest for name in filter(is_users, found)})

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from bneat.study.methods import METHODS
+from bneat.study.methods import METHODS, is_custom
 from bneat.study.seeds import seeds_of
 
 TARGETS = (
@@ -191,6 +191,10 @@ def section_for(config: dict[str, Any], section: str, dataset: str) -> dict[str,
 
 def run_settings(config: dict[str, Any], run: Run) -> dict[str, Any]:
     """The method's section of the config, then the data set's entries for it, then the variant's."""
+    if is_custom(run.method):
+        return config["custom"] | {
+            name: section_for(config, name, run.dataset) for name in ("neat", "guided")
+        }
     section = METHODS[run.method].section
     settings = section_for(config, section, run.dataset) if section else {}
     if section == "neat" and config.get("device", "cpu") != "cpu":  # a CPU run's digest names no device

@@ -4,17 +4,20 @@ import json
 import os
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from bneat.study import comparison
+from bneat.study.comparison import COMPARE
 from bneat.study.data.arrays import Dataset
 from bneat.study.data.suite import SUITE
-from bneat.study.digests import code_digest, digest
+from bneat.study.digests import code_digest, digest, imported_by, outside_digest
 from bneat.study.grid import TARGETS, Run, run_settings, wanted_runs, whole_of
-from bneat.study.methods import METHODS, module_of
+from bneat.study.methods import METHODS, is_custom, module_of
+from bneat.study.publication.published import PublishedRuns
 from bneat.study.records import Record, RecordError, RecordStore
 from bneat.study.revisions import TABLE_ENCODING, declared, revision
 from bneat.study.running.provenance import code_version
@@ -35,6 +38,11 @@ class Job(NamedTuple):
         return sorted({run.dataset for run in self.runs})
 
 
+@cache
+def _compiles(module: str) -> bool:
+    return "numba" in imported_by(module)
+
+
 @dataclass
 class Study:
     """`config` is a checked one, from bneat.study.config. `root` holds data/ and results/."""
@@ -45,6 +53,8 @@ class Study:
     code_version: str = field(default_factory=code_version)
     _datasets: dict[str, Dataset] = field(default_factory=dict, repr=False)
     _jobs: dict[str, dict[str, Job]] = field(default_factory=dict, repr=False)
+    _settings_digests: dict[Run, str] = field(default_factory=dict, repr=False)
+    _reused: dict[Run, bool] = field(default_factory=dict, repr=False)
     _code_digests: dict[str, str] = field(default_factory=dict, repr=False)
 
     @property
@@ -86,8 +96,20 @@ class Study:
         return cls(**state | {"root": Path(os.path.normpath(Path(results, state["root"])))})
 
     @cached_property
+    def compared(self) -> list[comparison.Entry]:
+        return list(comparison.entries(self.config))
+
+    @cached_property
     def _wanted(self) -> dict[Run, tuple[str, ...]]:
-        return wanted_runs(self.config)
+        """Each run with the targets that want it. `compare` wants only what is not published."""
+        chosen, wanted = self.config["targets"] or TARGETS, {}
+        for run, targets in wanted_runs(self.config).items():
+            if kept := tuple(target for target in targets if target in chosen):
+                wanted[run] = kept
+        for run in dict.fromkeys(entry.run for entry in self.compared):
+            if not self.is_published(run):
+                wanted[run] = (*wanted.get(run, ()), COMPARE)
+        return wanted
 
     @cached_property
     def _families(self) -> dict[Run, list[Run]]:
@@ -102,13 +124,19 @@ class Study:
         return [target for target in TARGETS if self.runs(target)]
 
     def runs(self, *targets: str) -> list[Run]:
-        """The runs that any of the targets wants; without targets, all of them."""
-        if unknown := set(targets) - set(TARGETS):
+        """The runs that any of the targets wants; without targets, all but those of `compare`."""
+        if unknown := set(targets) - {*TARGETS, COMPARE}:
             raise ValueError(f"there is no target {min(unknown)!r}; the targets are {', '.join(TARGETS)}")
         chosen = set(targets or TARGETS)
         return [run for run, wanting in self._wanted.items() if not chosen.isdisjoint(wanting)]
 
+    @cached_property
+    def _swept(self) -> dict[str, dict[str, Any]]:
+        return comparison.swept_configs(self.config)
+
     def settings(self, run: Run) -> dict[str, Any]:
+        if run.variant in self._swept:
+            return run_settings(self._swept[run.variant], run._replace(variant="default"))
         return run_settings(self.config, run)
 
     def uses_gpu(self, *runs: Run) -> bool:
@@ -124,7 +152,10 @@ class Study:
         return dataset in self.config["tables"] or dataset in SUITE
 
     def settings_digest(self, run: Run) -> str:
-        return digest([self.settings(run), self.config["split"]])
+        kind = Run(*run[:3])  # the seed and the noise are no settings
+        if kind not in self._settings_digests:
+            self._settings_digests[kind] = digest([self.settings(run), self.config["split"]])
+        return self._settings_digests[kind]
 
     def code_digest(self, run: Run) -> str:
         """Of the method's declared revision. A method that has none is known by its source."""
@@ -135,7 +166,11 @@ class Study:
     def _source_digest(self, run: Run) -> str:
         module = module_of(run.method, self.settings(run))
         if module not in self._code_digests:
-            self._code_digests[module] = code_digest(module)
+            if is_custom(run.method):  # which may be a preset with other operators
+                presets = [revision(method, "default") for method in ("bneat", "bneat_guided")]
+                self._code_digests[module] = digest([outside_digest(module), presets])
+            else:
+                self._code_digests[module] = code_digest(module)
         return self._code_digests[module]
 
     def dataset_file(self, name: str) -> Path:
@@ -182,12 +217,46 @@ class Study:
         """The record of each run of the targets. Raises RecordError for a missing or damaged one."""
         return map(self.record, self.runs(*targets))
 
-    def missing(self, *targets: str) -> list[Run]:
-        """The runs that have no record for the present data, settings and code."""
+    def _is_prepared(self, dataset: str) -> bool:
+        return dataset in self._datasets or self.dataset_file(dataset).exists()
+
+    def recorded(self, runs: Iterable[Run]) -> list[Run]:
+        """Those of the runs that have a record for the present data, settings and code."""
         names = self.store.names()
-        runs = self.runs(*targets)
-        prepared = {name for name in {run.dataset for run in runs} if self.dataset_file(name).exists()}
-        return [run for run in runs if run.dataset not in prepared or self.record_name(run) not in names]
+        return [run for run in runs if self._is_prepared(run.dataset) and self.record_name(run) in names]
+
+    def undone(self, runs: Iterable[Run]) -> list[Run]:
+        """Those of the runs that neither have a record nor are reused."""
+        own = [run for run in runs if not self.is_reused(run)]
+        recorded = set(self.recorded(own))
+        return [run for run in own if run not in recorded]
+
+    def missing(self, *targets: str) -> list[Run]:
+        """The runs of the targets that are still to train."""
+        return self.undone(self.runs(*targets))
+
+    @cached_property
+    def published(self) -> PublishedRuns:
+        return PublishedRuns.near(self.root)
+
+    def is_published(self, run: Run) -> bool:
+        """With the present settings and code and, once they are prepared and can tell, the present data."""
+        found = self.published.digests(run)
+        return (
+            found is not None
+            and found["settings_digest"] == self.settings_digest(run)
+            and found["code_digest"] == self.code_digest(run)
+            and (not self._is_prepared(run.dataset) or found == self.digests(run))
+        )
+
+    def is_reused(self, run: Run) -> bool:
+        """Whether a published run counts as done, under `reuse: published`."""
+        if self.config["reuse"] != "published":
+            return False
+        if run not in self._reused:
+            is_whole = all(self.published.serves(run, target) for target in self._wanted.get(run, ()))
+            self._reused[run] = is_whole and self.is_published(run)
+        return self._reused[run]
 
     def _plan_jobs(self, method: str) -> dict[str, Job]:
         """Every run is in one job, with those whose training it shares.
@@ -195,16 +264,18 @@ class Study:
         Others join them only if the same targets want them, unless pooled.
         """
         options = self.config["jobs"]
-        pooled = options["pooled"] and not self.is_narrowed
+        pooled = options["pooled"] and not self.is_narrowed and not self.compared
         groups = defaultdict(list)
         for whole, runs in self._families.items():
             if whole.method == method:
                 targets = frozenset(target for run in runs for target in self._wanted[run])
                 groups[("pooled", frozenset()) if pooled else (whole.dataset, targets)].append(whole)
         jobs = []
-        for (label, _), wholes in groups.items():
+        for (label, targets), wholes in groups.items():
             sizes = options["runs_per_job"]
             size = len(wholes) if pooled else sizes.get(method, sizes.get(label, sizes["default"]))
+            if COMPARE in targets:  # so that even a small comparison uses every core
+                size = min(size, comparison.RUNS_PER_JOB)
             wholes.sort(key=lambda run: (run.dataset, run.seed, run.label_noise, run.attribute_noise, run))
             for start in range(0, len(wholes), size):
                 batch = tuple(run for whole in wholes[start : start + size] for run in self._families[whole])
@@ -217,7 +288,18 @@ class Study:
 
     @cached_property
     def jobs(self) -> dict[str, Job]:
-        return {name: job for method in METHODS for name, job in self._jobs_of(method).items()}
+        methods = dict.fromkeys([*METHODS, *(run.method for run in self._families)])
+        return {name: job for method in methods for name, job in self._jobs_of(method).items()}
+
+    def jobs_for(self, *targets: str) -> list[Job]:
+        """The jobs that the targets need; without targets, all but those of `compare`."""
+        runs = {run for run in self.runs(*targets) if not self.is_reused(run)}
+        return [job for job in self.jobs.values() if not runs.isdisjoint(job.runs)]
+
+    def kernels(self, job: Job) -> list[str]:
+        """The modules of methods whose kernels are compiled ahead of the job."""
+        method = METHODS.get(job.name.partition("/")[0])
+        return [method.module] if method and _compiles(method.path) else []
 
     def _jobs_of(self, method: str) -> dict[str, Job]:
         if method not in self._jobs:
@@ -237,16 +319,17 @@ class Study:
         return self.folder / "manifests" / f"{job}.json"
 
     def manifests(self, *targets: str) -> list[Path]:
-        runs = set(self.runs(*targets))
-        return [self.manifest(name) for name, job in self.jobs.items() if not runs.isdisjoint(job.runs)]
+        return [self.manifest(job.name) for job in self.jobs_for(*targets)]
 
     def forget_broken_jobs(self) -> None:
-        """Remove each manifest that lists a record which is gone, so that its job runs again."""
+        """Remove each manifest whose records are gone, or that reused what this call does not."""
         names = self.store.names()
-        for manifest in filter(Path.exists, self.manifests()):
-            try:
-                is_whole = names.issuperset(json.loads(manifest.read_text())["records"])
-            except (ValueError, KeyError, TypeError):
-                is_whole = False
-            if not is_whole:
-                manifest.unlink(missing_ok=True)
+        for job in self.jobs.values():
+            if (manifest := self.manifest(job.name)).exists():
+                try:
+                    present = names.intersection(json.loads(manifest.read_text())["records"])
+                except (ValueError, KeyError, TypeError):
+                    present = set()
+                done = {name.rpartition("-")[0] for name in present}
+                if not all(str(run) in done or self.is_reused(run) for run in job.runs):
+                    manifest.unlink(missing_ok=True)

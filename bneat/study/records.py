@@ -137,9 +137,46 @@ def runs_frame(records: Iterable[Record]) -> "pd.DataFrame":
 
 
 def load_runs(location: str | os.PathLike[str]) -> "pd.DataFrame":
-    """Every record in a folder or bucket, including those of earlier settings and code."""
+    """A row per run, with a column for each setting, such as `settings.pop_size`.
+
+    Parameters
+    ----------
+    location : path or address
+        A folder or bucket of records, including those of earlier settings and code; a study's results
+        folder, for its `records`; or `results/published`, whose runs have no records.
+    """
+    import pandas as pd
+
     store = RecordStore(location)
-    frame = runs_frame(store)
+    folder = Path(store.location)
+    if not store.is_remote and (folder / "records").is_dir():
+        store = RecordStore(folder / "records")
+    if not store.is_remote and Path(store.location, "collected").is_dir():
+        frame, settings = _collected_runs(folder)
+    else:
+        settings = {}
+
+        def noted(record: Record) -> Record:
+            settings[record["settings_digest"]] = record["settings"]
+            return record
+
+        frame = runs_frame(map(noted, store))
     if frame.empty:
         raise FileNotFoundError(f"there are no run records in {store.location}")
-    return frame
+    columns = pd.json_normalize(list(settings.values())).set_axis(list(settings)).add_prefix("settings.")
+    return frame.join(columns, on="settings_digest") if settings else frame
+
+
+def _collected_runs(folder: Path) -> tuple["pd.DataFrame", dict[str, dict]]:
+    """The runs in a folder's compact tables, and their settings by digest."""
+    import pandas as pd
+
+    from bneat.study.analysis.collect.storage import TEXT_COLUMNS, Collection
+    from bneat.study.publication.published import PublishedRuns
+    from bneat.support.spreadsheets import read_csv
+
+    tables = [Collection.load(holder, target) for target, holder in PublishedRuns(folder).holders.items()]
+    # runs.csv is the file that readers see, so its numbers go first. It leaves out some columns.
+    frames = [read_csv(path, TEXT_COLUMNS) for path in folder.glob("runs.csv")] + [t.runs for t in tables]
+    frame = pd.concat(frames).groupby(list(IDENTITY), as_index=False).first() if frames else pd.DataFrame()
+    return frame, {key: value for table in tables for key, value in table.about.get("settings", {}).items()}

@@ -113,7 +113,6 @@ def test_the_records_page_reads_a_study():
     assert len(names["everything"]) == len(study.runs("exp1", "exp2"))
 
 
-@pytest.mark.xfail(reason="the source digest does not follow old module names yet")
 def test_a_method_added_as_the_docs_said_joins_the_study(tmp_path, monkeypatch):
     [source] = blocks("docs/extending.md", "python")
     (file := tmp_path / "neighbours.py").write_text(source)

@@ -11,6 +11,15 @@ from bneat.study.digests import PROJECT
 from bneat.study.plan import Study
 
 MIRROR = PROJECT / "data" / "mirror"
+OWN_METHOD = """
+import numpy as np
+
+from bneat.supervised.interface import Fitted, Prediction
+
+
+def guess(data, settings, rng):
+    return Fitted(lambda x: Prediction(np.full((len(x), data.n_classes), 1 / data.n_classes)))
+"""
 
 
 @cache

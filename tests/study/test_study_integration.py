@@ -10,7 +10,7 @@ import time
 
 import pandas as pd
 import pytest
-from study_helpers import run_command, snakemake, snakemake_command
+from study_helpers import OWN_METHOD, run_command, snakemake, snakemake_command
 
 from bneat.study.digests import PROJECT
 from bneat.study.plan import Study
@@ -41,15 +41,23 @@ def test_the_forecast_finds_every_job():
     study = Study.load(PROJECT / RESULTS)
     steps = measured_steps(study).values()
     assert sum(step.rule == "train" for step in steps) == len(study.jobs)
-    assert {"fetch", "prepare", "compile"} < {step.rule for step in steps}
+    measured = {step.rule for step in steps if step.is_measured and step.seconds > 0}
+    assert measured == {"fetch", "prepare", "compile", "train", "collect", "notebook", "report"}
 
 
 def test_on_slurm(tmp_path):
     profile = ["--workflow-profile", PROJECT / "workflow" / "profiles" / "slurm"]
-    command = snakemake_command(tmp_path, *profile, "--slurm-init-seconds-before-status-checks", "1")
+    (tmp_path / "mine.py").write_text(OWN_METHOD)
+    options = [*profile, "--slurm-init-seconds-before-status-checks", "1"]
+    study = snakemake_command(tmp_path, *options)
+    own = snakemake_command(
+        tmp_path, "compare", *options, config=["datasets=[iris]", "compare=[linear,mine:guess]"]
+    )
+    command = ["bash", "-c", " && ".join(shlex.join(map(str, each)) for each in (study, own))]
     output = run_command([PROJECT / "scripts" / "with-slurm.sh", *command], timeout=900)
     assert int(output.split()[-2]) > len(Study.load(tmp_path / RESULTS).jobs)  # "Slurm completed N jobs."
     assert (tmp_path / RESULTS / "report.html").exists()
+    assert "mine:guess" in (tmp_path / RESULTS / "narrowed" / "iris" / "compare.html").read_text()
     assert_same_runs(tmp_path)
 
 

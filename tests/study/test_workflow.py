@@ -4,13 +4,17 @@ import fcntl
 import json
 import os
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler
 
 import pandas as pd
 import pytest
 from study_helpers import built, quick_study, serving, snakemake
 
+from bneat.study.analysis.collect.gathering import gather, runs_in
+from bneat.study.grid import whole_of
 from bneat.study.records import load_runs
+from bneat.study.running.job import run_job
 from bneat.study.running.notify import notify
 
 SECRET = "s3cr3t-t0ken"
@@ -44,17 +48,42 @@ def files_in(folder):
 
 def test_a_narrowed_target_runs_just_that_and_a_second_call_nothing(tmp_path):
     config = ["datasets=[iris]", "grid={label_noise: [0, 0.3]}"]
-    snakemake(tmp_path, "exp3", config=config)
+    said = snakemake(tmp_path, "exp3", config=config)
     results = tmp_path / "results" / "quick"
     runs = load_runs(results / "records")
-    assert len(runs) == 5 * 2 * 2
-    assert set(runs["method"]) == {"mlp", "bmlp", "neat", "bneat", "linear"}
-    assert set(runs["dataset"] + " " + runs["variant"]) == {"iris default"}
+    assert said.index(f"{len(runs)} runs are left") < said.index("rule train") < said.index("Done. Open")
+    fits = {whole_of(run) for run in runs_in(runs)}  # a run that is part of another comes with it
+    assert len(fits) == 5 * 2 * 2
+    assert {run.method for run in fits} == {"mlp", "bmlp", "neat", "bneat", "linear"}
+    assert {(run.dataset, run.variant) for run in fits} == {("iris", "default")}
     assert [path.relative_to(results).parts[0] for path in results.rglob("figure_4_2.png")] == ["narrowed"]
 
     before = files_in(results)
     assert "Nothing to be done" in snakemake(tmp_path, "exp3", config=config)
     assert files_in(results) == before
+
+    # A refactor of the kernels compiles them again, and that is all.
+    said = snakemake(tmp_path, "exp3", "--dry-run", "--forcerun", "compile", config=config)
+    assert "rule compile" in said and "rule train" not in said
+
+    snakemake(tmp_path, "exp3", "--report", "report.zip", config=config)
+    assert any(
+        name.endswith("figure_4_2.png") for name in zipfile.ZipFile(tmp_path / "report.zip").namelist()
+    )
+
+
+def test_the_workflow_passes_snakemakes_lint(tmp_path):
+    assert "Congratulations" in snakemake(tmp_path, "--lint")
+
+
+def test_a_rerun_verifies_and_an_own_method_is_compared_with_the_published_runs(tmp_path):
+    config = ["datasets=[iris]", "methods=[linear]", "targets=[exp1]", f"records=file://{tmp_path}/records"]
+    authors = quick_study(tmp_path, name="authors", datasets=["iris"], methods=["linear"], targets=["exp1"])
+    for job in authors.jobs_for():
+        run_job(authors, job)
+    gather(authors, "exp1", authors.runs(), set()).save(tmp_path / "results" / "published", "exp1")
+    said = snakemake(tmp_path, "runs", "verify", config=config)
+    assert "2 of 2 runs agree" in said
 
 
 def test_a_misspelt_key_is_named_before_any_job(tmp_path):

@@ -1,21 +1,24 @@
 # From source files to prepared arrays.
 
-MIRROR = PROJECT / "data" / "mirror"
-MIRROR_FLAG = "--mirror-only" if STUDY.config["mirror"] else ""
-
 
 rule fetch:
     output:
         "data/raw/{file}",
     log:
         "data/raw/logs/{file}.log",
+    benchmark:
+        "data/processed/benchmarks/fetch/{file}.tsv"
     wildcard_constraints:
         file="|".join(SOURCES),
     localrule: True  # a cluster's nodes often have no way out
+    conda:
+        "../envs/study.yaml"
     params:
         sha256=lambda wildcards: SOURCES[wildcards.file].sha256,
+        # Snakemake does not track a parameter that takes `output`, so a change fetches nothing again.
+        flags=lambda wildcards, output: "--mirror-only" if STUDY.config["mirror"] else "",
     shell:
-        "{PYTHON:q} -m bneat.study.data.sources {output:q} {MIRROR:q} {MIRROR_FLAG} 2>&1 | tee {log:q}"
+        'python3 -m bneat.study.data.sources {output:q} "$BNEAT_PROJECT/data/mirror" {params.flags} 2>&1 | tee {log:q}'
 
 
 rule prepare:
@@ -25,13 +28,17 @@ rule prepare:
         "data/processed/{dataset}.npz",
     log:
         "data/processed/logs/{dataset}.log",
+    benchmark:
+        "data/processed/benchmarks/prepare/{dataset}.tsv"
     wildcard_constraints:
         dataset="|".join(DATASETS),
     localrule: True
+    conda:
+        "../envs/study.yaml"
     params:
         revision=lambda wildcards: DATASETS[wildcards.dataset].revision,
     shell:
-        "{PYTHON:q} -m bneat.study.data.datasets {wildcards.dataset} data/raw {output:q} 2>&1 | tee {log:q}"
+        "python3 -m bneat.study.data.datasets {wildcards.dataset} data/raw {output:q} 2>&1 | tee {log:q}"
 
 
 rule prepare_table:
@@ -41,9 +48,13 @@ rule prepare_table:
         f"{SHARED}/data/{{table}}.npz",
     log:
         f"{SHARED}/logs/tables/{{table}}.log",
+    benchmark:
+        f"{SHARED}/benchmarks/prepare_table/{{table}}.tsv"
     localrule: True
+    conda:
+        "../envs/study.yaml"
     params:
         entry=lambda wildcards: json.dumps(table_entry(wildcards), sort_keys=True),
         revision=declared()[TABLE_ENCODING]["revision"],
     shell:
-        "{PYTHON:q} -m bneat.study.data.user_tables {params.entry:q} {output:q} 2>&1 | tee {log:q}"
+        "python3 -m bneat.study.data.user_tables {params.entry:q} {output:q} 2>&1 | tee {log:q}"

@@ -1,42 +1,26 @@
 # From run records to the reader. Each target has its own compact tables, so it needs only its own runs.
 
-from bneat.study.analysis import fingerprints
-from bneat.study.grid import TARGETS
 
-ANALYSE = ["-m", "bneat.study.analysis"]
-REPORT_FILES = [f"{RESULTS}/{name}" for name in ("report.html", "runs.csv", "claims.csv")]
-
-
-def collected(target):
-    return [f"{RESULTS}/{name}" for name in fingerprints.collected_files(target)]
-
-
-def notebook_files(target):
-    names = [f"notebooks/{target}.ipynb", *fingerprints.exhibit_files(target)]
-    return [f"{RESULTS}/{name}" for name in names]
-
-
-def wanted_of(target):
-    if target not in STUDY.targets:
-        raise WorkflowError(f"the target {target} has no run of these `datasets` and `methods`")
-    return notebook_files(target)
-
-
+# The prepared data tell whether a published run is still current.
 rule collect:
     input:
         lambda wildcards: manifests(wildcards.target),
+        lambda wildcards: prepared_files(STUDY.runs(wildcards.target)),
     output:
         collected("{target}"),
     log:
         f"{RESULTS}/logs/collect/{{target}}.log",
+    benchmark:
+        f"{RESULTS}/benchmarks/collect/{{target}}.tsv"
     wildcard_constraints:
         target="|".join(TARGETS),
     localrule: True
+    conda:
+        "../envs/study.yaml"
     params:
-        code=fingerprints.collecting_code(),
-        quick=STUDY.is_quick,
+        made_from=lambda wildcards: fingerprints.of_collection(STUDY, wildcards.target),
     shell:
-        "{PYTHON:q} {ANALYSE} collect {RESULTS:q} {wildcards.target} 2>&1 | tee {log:q}"
+        'python3 -m bneat.study.analysis collect "$BNEAT_RESULTS" {wildcards.target} 2>&1 | tee {log:q}'
 
 
 for target in TARGETS:
@@ -47,43 +31,57 @@ for target in TARGETS:
         input:
             collected(target),
         output:
-            notebook_files(target),
+            reported(notebook_files(target), target),
         log:
             f"{RESULTS}/logs/notebooks/{target}.log",
+        benchmark:
+            f"{RESULTS}/benchmarks/notebook/{target}.tsv"
         localrule: True
+        conda:
+            "../envs/study.yaml"
         params:
             target=target,
             code=lambda wildcards, target=target: fingerprints.notebook_code(target),
         shell:
-            "{PYTHON:q} {ANALYSE} notebook {RESULTS:q} {params.target} 2>&1 | tee {log:q}"
+            'python3 -m bneat.study.analysis notebook "$BNEAT_RESULTS" {params.target} 2>&1 | tee {log:q}'
 
     rule:
         name:
             target
         input:
-            lambda wildcards, target=target: wanted_of(target),
+            after_forecast(lambda target=target: target_files(target)),
         localrule: True
 
 
 rule report:
     input:
-        [collected(target) + notebook_files(target) for target in STUDY.targets],
+        after_forecast(lambda: [file for t in STUDY.targets for file in collected(t) + notebook_files(t)]),
     output:
-        REPORT_FILES,
+        reported(REPORT_FILES, "The report"),
     log:
         f"{RESULTS}/logs/report.log",
+    benchmark:
+        f"{RESULTS}/benchmarks/report/report.tsv"
     localrule: True
+    conda:
+        "../envs/study.yaml"
     params:
-        code=fingerprints.report_code(),
+        code=lambda wildcards: fingerprints.report_code(),
     shell:
-        "{PYTHON:q} {ANALYSE} report {RESULTS:q} 2>&1 | tee {log:q}"
+        'python3 -m bneat.study.analysis report "$BNEAT_RESULTS" 2>&1 | tee {log:q}'
 
 
-# No input, so that it refuses an unfinished study and does not start hours of training.
-# No output, since Snakemake would misjudge committed files in a fresh clone.
-rule publish:
+rule compare:
+    input:
+        compared_files,
+    output:
+        reported(COMPARE_FILES, "Comparison"),
     log:
-        f"{RESULTS}/logs/publish.log",
+        f"{RESULTS}/logs/compare.log",
     localrule: True
+    conda:
+        "../envs/study.yaml"
+    params:
+        made_from=lambda wildcards: fingerprints.of_comparison(STUDY),
     shell:
-        "{PYTHON:q} {ANALYSE} publish {RESULTS:q} 2>&1 | tee {log:q}"
+        'python3 -m bneat.study.analysis compare "$BNEAT_RESULTS" 2>&1 | tee {log:q}'

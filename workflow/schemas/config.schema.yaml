@@ -9,7 +9,18 @@ properties:
   name: {type: string, pattern: '^[A-Za-z0-9][A-Za-z0-9_.-]{0,59}\Z'}
   quick: {type: boolean}
   datasets: {$ref: "#/$defs/narrowing"}
-  methods: {$ref: "#/$defs/narrowing"}
+  methods: {type: [array, "null"], minItems: 1, uniqueItems: true, items: {type: string}}
+  targets: {$ref: "#/$defs/narrowing"}
+  beside_published: {type: boolean}
+  reuse: {enum: [published, null]}
+  compare: {$ref: "#/$defs/methods"}
+  sweep:
+    type: object
+    properties:
+      label_noise: {$ref: "#/$defs/values", items: {$ref: "#/$defs/rate"}}
+      attribute_noise: {$ref: "#/$defs/values", items: {type: number, minimum: 0}}
+    additionalProperties: {$ref: "#/$defs/values"}
+  custom: {type: object, propertyNames: {not: {enum: [neat, guided]}}}
   mirror: {type: boolean}
   records: {type: [string, "null"], minLength: 1}
   log_level: {enum: [error, info, timing, debug]}
@@ -67,7 +78,7 @@ properties:
       long_search: {$ref: "#/$defs/words"}
       posterior: {$ref: "#/$defs/words"}
       suite: {$ref: "#/$defs/words"}
-      extra_methods: {$ref: "#/$defs/words"}
+      extra_methods: {$ref: "#/$defs/methods"}
   neat: {type: object}
   guided: {type: object}
   mlp: {$ref: "#/$defs/mlp"}
@@ -103,6 +114,8 @@ $defs:
   rate: {type: number, minimum: 0, exclusiveMaximum: 1}
   word: {type: string, pattern: '^[A-Za-z][A-Za-z0-9_-]{0,39}\Z'}
   words: {type: array, uniqueItems: true, items: {$ref: "#/$defs/word"}}
+  methods: {type: array, uniqueItems: true, items: {type: string}}
+  values: {type: array, minItems: 1, uniqueItems: true}
   narrowing: {type: [array, "null"], minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/word"}}
   mlp:
     type: object

@@ -12,9 +12,9 @@ from bneat.study.plan import Study
 
 def collect(results: Path, target: str) -> None:
     """Turn a target's run records into compact tables."""
-    from bneat.study.analysis.collect import compaction
+    from bneat.study.analysis.collect import gathering
 
-    compaction.collect(Study.load(results), target)
+    gathering.collect(Study.load(results), target)
 
 
 def notebook(results: Path, target: str) -> None:
@@ -31,14 +31,25 @@ def report(results: Path) -> None:
     write_report(results, results, Study.load(results).targets)
 
 
+def verify(results: Path) -> None:
+    """Set the study's runs beside the published ones. Fails if they really disagree."""
+    from bneat.study.publication import verification
+
+    found = verification.verify(Study.load(results))
+    print(found)
+    if not found.agrees:
+        sys.exit(1)
+
+
 def publish(results: Path) -> None:
-    """Copy a finished full study to results/published."""
+    """Write a full study's finished targets to results/published."""
     from bneat.study.config import load_config
     from bneat.study.publication import publish
+    from bneat.study.publication.published import PUBLISHED
 
-    study, destination = Study.load(results), Path("results", "published")
-    publish.publish(study, Study(load_config()), study.root / destination)
-    print(f"published to {destination}")
+    study = Study.load(results)
+    publish.publish(study, Study(load_config()), study.root / PUBLISHED)
+    print(f"published to {PUBLISHED}")
 
 
 def rerun(results: Path, output: Path) -> None:
@@ -59,7 +70,7 @@ def rerun(results: Path, output: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bneat.study.analysis", description=__doc__)
     stages = parser.add_subparsers(required=True)
-    for stage in (collect, notebook, report, publish, rerun):
+    for stage in (collect, notebook, report, verify, publish, rerun):
         command = stages.add_parser(stage.__name__, help=stage.__doc__, description=stage.__doc__)
         command.set_defaults(stage=stage)
         command.add_argument("results", type=Path, help="a study's results folder")

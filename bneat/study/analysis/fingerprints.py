@@ -3,6 +3,7 @@
 Snakemake imports this module on every call, so it must stay light.
 """
 
+import zlib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any
 import yaml
 
 from bneat.study.digests import PROJECT, code_digest, digest
+from bneat.study.grid import Run
 from bneat.study.plan import Study
 
 NOTEBOOKS = PROJECT / "notebooks"
@@ -26,7 +28,7 @@ def _made_from(modules: Iterable[str], files: Iterable[Path] = ()) -> str:
 
 
 def collecting_code() -> str:
-    return _made_from(["collect.compaction"])
+    return _made_from(["collect.gathering"])
 
 
 def notebook_code(target: str) -> str:
@@ -38,9 +40,22 @@ def report_code() -> str:
     return _made_from(["report.document"], [CLAIMS, PUBLISHED_VALUES, *sorted(TEMPLATES.glob("report.*"))])
 
 
+def _of_runs(study: Study, runs: list[Run], takes_published: bool) -> str:
+    """A change of the data reruns a stage through its input files."""
+    tables = map(study.published.table, study.published.holders if takes_published else [])
+    published = [zlib.crc32(table.read_bytes()) for table in tables]
+    return digest([[(run, study.settings_digest(run), study.code_digest(run)) for run in runs], published])
+
+
 def of_collection(study: Study, target: str) -> str:
-    """A record's name holds the digests of its data, settings and code."""
-    return digest([[study.record_name(run) for run in study.runs(target)], collecting_code()])
+    runs = _of_runs(study, study.runs(target), study.config["reuse"] == "published")
+    return digest([runs, study.is_quick, study.config["beside_published"], collecting_code()])
+
+
+def of_comparison(study: Study) -> str:
+    runs = _of_runs(study, [entry.run for entry in study.compared], takes_published=True)
+    code = _made_from(["compare.page"], [TEMPLATES / "compare.html", TEMPLATES / "report.css"])
+    return digest([runs, study.config["sweep"], study.is_quick, code])
 
 
 def of_notebook(target: str, collection: str) -> str:

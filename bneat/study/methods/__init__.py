@@ -41,8 +41,15 @@ METHODS = {
 }
 
 
+def is_custom(name: str) -> bool:
+    """A user's `module:function` is the method `module.function`."""
+    return "." in name
+
+
 def module_of(name: str, settings: dict[str, Any]) -> str:
     """Appendix C's procedures and the long search have modules of their own."""
+    if is_custom(name):
+        return name.rpartition(".")[0]
     if "search_multiple" in settings:
         return f"{__name__}.long_search"
     return f"{__name__}.appendix" if "procedure" in settings else METHODS[name].path
@@ -51,4 +58,6 @@ def module_of(name: str, settings: dict[str, Any]) -> str:
 def load_method(
     name: str, settings: dict[str, Any] | None = None
 ) -> Callable[["TrainingData", dict[str, Any], "np.random.Generator"], "Fitted"]:
+    if is_custom(name):
+        return import_module(f"{__name__}.custom").load_custom(name)
     return getattr(import_module(module_of(name, settings or {})), name)

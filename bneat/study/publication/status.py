@@ -18,6 +18,12 @@ class TargetStatus(NamedTuple):
     machines: list[str]
     has_pilot: bool  # whether pilot/ holds the pilot's results in its place
 
+    def __str__(self) -> str:
+        if not self.is_published:
+            return f"{self.target}: still to come; {self.n_done:,} of {self.n_runs:,} runs are kept"
+        origin = f"commit {', '.join(self.commits)} on {'; '.join(self.machines)}"
+        return f"{self.target}: {self.n_runs:,} runs, by {origin}"
+
 
 def read_status(results: Path) -> list[TargetStatus]:
     """An entry per target, or none if this is a study's own results folder."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from bneat.study.data.splits import Protocol, choose_rows, make_split, method_rng
 from bneat.study.grid import Run
-from bneat.study.methods import METHODS, load_method
+from bneat.study.methods import METHODS, is_custom, load_method
 from bneat.study.plan import Study
 from bneat.study.records import FORMAT_VERSION, METRICS, Record
 from bneat.study.running.logs import log, timed
@@ -36,6 +36,7 @@ def execute(study: Study, run: Run, shared: SharedWork | None = None) -> Record:
 
             dataset = encoded(dataset, rows.training)
         reveal = settings.get("clean_finetune", False)
+        unscaled = hasattr(fit, "unscaled") if is_custom(run.method) else METHODS[run.method].unscaled
         split = make_split(
             dataset,
             rows,
@@ -44,7 +45,7 @@ def execute(study: Study, run: Run, shared: SharedWork | None = None) -> Record:
             run.label_noise,
             run.attribute_noise,
             reveal,
-            scaled=not METHODS[run.method].unscaled,
+            scaled=not unscaled,
         )
 
     with timed("fitting"):

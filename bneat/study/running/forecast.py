@@ -1,18 +1,23 @@
-"""From a finished study's measured job times: the wall time on more cores, and what to ask of a cluster."""
+"""From a study's job times: the wall time on more cores, and what to ask of a cluster."""
 
 import argparse
-import base64
+import csv
 import heapq
 import json
 import math
 import sys
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from bneat.study.plan import Study
+from bneat.study.config import load_config
+from bneat.study.data.datasets import DATASETS
+from bneat.study.plan import Job, Study
+from bneat.study.running.costs import Costs
 
 SAFETY = 3  # a cluster's nodes may be slower, and its scheduler kills a job that overruns
+SNAKEMAKE_MB = 2 * 163  # Slurm's job step keeps two Snakemake processes in every allocation
 
 
 class Step(NamedTuple):
@@ -20,6 +25,7 @@ class Step(NamedTuple):
     seconds: float
     needs: frozenset[str] = frozenset()
     memory_mb: float | None = None
+    is_measured: bool = True
 
 
 def wall_seconds(steps: dict[str, Step], cores: int) -> float:
@@ -35,77 +41,88 @@ def wall_seconds(steps: dict[str, Step], cores: int) -> float:
     return clock
 
 
-def _training_costs(study: Study) -> dict[str, tuple[float, float]]:
-    """CPU seconds and memory by manifest. Unlike wall time, they do not grow when jobs share a core."""
-    costs = {}
-    for name, job in study.jobs.items():
-        records = [record for record in map(study.record, job.runs) if "copy_of" not in record]
-        manifest = json.loads(study.manifest(name).read_text())
-        costs[study.manifest(name).relative_to(study.root).as_posix()] = (
-            manifest["overhead_seconds"] + sum(record["seconds"] for record in records),
-            max([manifest["peak_memory_mb"], *(record["peak_memory_mb"] for record in records)]),
-        )
-    return costs
+def _benchmarked(rule: str, file: Path, needs: Iterable[str] = ()) -> Step:
+    """A job as its rule's `benchmark:` recorded it. One that has not run counts nothing."""
+    if not file.exists():
+        return Step(rule, 0.0, frozenset(needs), is_measured=False)
+    row = next(csv.DictReader(file.read_text().splitlines(), delimiter="\t"))
+    memory = float(row["max_rss"]) if row["max_rss"][0].isdigit() else None  # too short a job has none
+    return Step(rule, float(row["s"]), frozenset(needs), memory)
+
+
+def _training(study: Study, job: Job, costs: Costs, needs: Iterable[str]) -> Step:
+    """By CPU seconds, which unlike wall time do not grow when jobs share a core."""
+    path = study.manifest(job.name)
+    manifest = json.loads(path.read_text()) if path.exists() else {}
+    if manifest.get("n_fitted") == len(job.runs) and "cpu_seconds" in manifest:
+        return Step("train", manifest["cpu_seconds"], frozenset(needs), manifest["peak_memory_mb"])
+    return Step("train", costs.of_job(job.runs), frozenset(needs), is_measured=False)
 
 
 def measured_steps(study: Study) -> dict[str, Step]:
-    """The jobs that led to the report, from the notes that Snakemake keeps on each file it made."""
-    costs = _training_costs(study)
+    """The jobs that lead to the report. Training that has not been measured here is estimated."""
     steps: dict[str, Step] = {}
-    makers: dict[str, str | None] = {}
 
-    def maker_of(file: str) -> str | None:
-        if file not in makers:
-            notes = study.root / ".snakemake" / "metadata" / base64.urlsafe_b64encode(file.encode()).decode()
-            makers[file] = None
-            if len(notes.name) <= 255 and notes.exists():
-                job = json.loads(notes.read_text())
-                name = makers[file] = (
-                    f"{job['rule']} {job['shellcmd']}"  # the same for all of a job's outputs
-                )
-                needs = frozenset(filter(None, map(maker_of, job["input"])))
-                seconds, memory = costs.get(file) or (
-                    job["endtime"] - (job["starttime"] or job["endtime"]),
-                    None,
-                )
-                steps[name] = Step(job["rule"], seconds, needs, memory)
-        return makers[file]
+    def add(rule: str, name: str, folder: Path, needs: Iterable[str] = ()) -> str:
+        key = f"{rule}/{name}"
+        if key not in steps:
+            steps[key] = _benchmarked(rule, folder / "benchmarks" / f"{key}.tsv", needs)
+        return key
 
-    for file in (*costs, (study.results / "report.html").relative_to(study.root).as_posix()):
-        if maker_of(file) is None:
-            raise ValueError(f"Snakemake has no notes on {file}. Run the study to its end here first.")
+    def prepared(dataset: str) -> str:
+        if dataset not in DATASETS:
+            return add("prepare_table", dataset, study.folder)
+        data = study.root / "data" / "processed"
+        return add("prepare", dataset, data, [add("fetch", file, data) for file in DATASETS[dataset].files])
+
+    costs = Costs(study)
+    for job in study.jobs.values():
+        kernels = [add("compile", name, study.folder) for name in study.kernels(job)]
+        steps[job.name] = _training(study, job, costs, [*map(prepared, job.datasets), *kernels])
+    notebooks = []
+    for target in study.targets:
+        collected = add("collect", target, study.results, [job.name for job in study.jobs_for(target)])
+        notebooks.append(add("notebook", target, study.results, [collected]))
+    add("report", "report", study.results, notebooks)
     return steps
 
 
 def describe(steps: dict[str, Step], core_counts: list[int]) -> str:
     total = sum(step.seconds for step in steps.values())
-    lines = [f"{len(steps)} jobs, {total / 60:.1f} core-minutes", "", "| cores | wall minutes |", "|---|---|"]
+    lines = [f"{len(steps)} jobs, {total / 60:.1f} core-minutes"]
+    if unmeasured := sum(not step.is_measured for step in steps.values()):
+        lines.append(
+            f"{unmeasured} jobs were not measured here: training is estimated, and the rest left out."
+        )
+    lines += ["", "| cores | wall minutes |", "|---|---|"]
     lines += [f"| {cores} | {wall_seconds(steps, cores) / 60:.1f} |" for cores in core_counts]
-    lines += [
-        f"| unlimited (the critical path) | {wall_seconds(steps, len(steps)) / 60:.1f} |",
-        "",
-        "set-resources:",
-    ]
+    lines += [f"| unlimited (the critical path) | {wall_seconds(steps, len(steps)) / 60:.1f} |"]
+    lines += ["", "set-resources:"]
     by_rule = defaultdict(list)
     for step in steps.values():
-        by_rule[step.rule].append(step)
+        if step.is_measured and step.rule in ("compile", "train"):  # the others stay on the submitting host
+            by_rule[step.rule].append(step)
     for rule, jobs in sorted(by_rule.items()):
         longest, largest = max(job.seconds for job in jobs), max(job.memory_mb or 0 for job in jobs)
-        memory = f", mem_mb: {100 * math.ceil(1.5 * largest / 100)}" if largest else ""
-        measured = f"at most {longest:.0f} s" + (f" and {largest:.0f} MB" if largest else "")
-        lines.append(f"  {rule}: {{runtime: {math.ceil(SAFETY * longest / 60) + 2}{memory}}} # {measured}")
+        runtime = math.ceil(SAFETY * longest / 60) + 2
+        memory = 100 * math.ceil((1.5 * largest + SNAKEMAKE_MB) / 100)
+        measured = f"at most {longest:.0f} s and {largest:.0f} MB"
+        lines.append(f"  {rule}: {{runtime: {runtime}, mem_mb: {memory}}} # {measured}")
     return "\n".join(lines)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path, help="such as results/full")
+    parser.add_argument(
+        "results", type=Path, nargs="?", help="such as results/quick; by default the full study"
+    )
     parser.add_argument("--cores", type=int, nargs="+", default=[2, 8, 64])
     arguments = parser.parse_args()
     if min(arguments.cores) < 1:
         parser.error("--cores must be at least 1")
     try:
-        print(describe(measured_steps(Study.load(arguments.results)), arguments.cores))
+        study = Study.load(arguments.results) if arguments.results else Study(load_config())
+        print(describe(measured_steps(study), arguments.cores))
     except (OSError, ValueError) as error:
         sys.exit(f"error: {error}")
 

@@ -5,6 +5,8 @@ import json
 import logging
 import sys
 import time
+from collections import defaultdict
+from statistics import fmean
 
 from bneat.study.grid import Run, whole_of
 from bneat.study.plan import Job, Study
@@ -26,9 +28,10 @@ def _is_finished(study: Study, run: Run) -> bool:
 
 def run_job(study: Study, job: Job) -> list[str]:
     """Returns a message for each run that failed; the others are kept. A failure to write ends the job."""
-    failures, fit_seconds, n_fitted = [], 0.0, 0
+    failures, times = [], defaultdict(list)
+    own = [run for run in job.runs if not study.is_reused(run)]
     whole, shared = None, SharedWork()
-    for run in job.runs:
+    for run in own:
         if _is_finished(study, run):
             continue
         if whole_of(run) != whole:
@@ -38,7 +41,7 @@ def run_job(study: Study, job: Job) -> list[str]:
         try:
             with run_log(log_file, study.config["log_level"]):
                 record = execute(study, run, shared)
-                fit_seconds, n_fitted = fit_seconds + record["spent_seconds"], n_fitted + 1
+                times[run[:3]].append(record["spent_seconds"])
                 with timed("writing the record"):
                     study.store.write(name, record)
         except OSError:
@@ -47,9 +50,10 @@ def run_job(study: Study, job: Job) -> list[str]:
             failures.append(f"the run {run} failed: {type(error).__name__}: {error} (see {log_file})")
     if not failures:
         manifest = {
-            "records": [study.record_name(run) for run in job.runs],
-            "n_fitted": n_fitted,
-            "overhead_seconds": time.process_time() - fit_seconds,
+            "records": [study.record_name(run) for run in own],
+            "n_fitted": sum(map(len, times.values())),
+            "times": [[*kind, fmean(seconds)] for kind, seconds in times.items()],
+            "cpu_seconds": time.process_time(),
             "peak_memory_mb": peak_memory_mb(),
         }
         write_atomically(study.manifest(job.name), json.dumps(manifest, indent=1))

@@ -71,3 +71,9 @@ def environment(with_gpu: bool = False) -> dict[str, Any]:
     if with_gpu:
         hardware["gpu"] = _gpu_name()
     return {"versions": versions, "hardware": hardware}
+
+
+def machine_name(environment: dict[str, Any]) -> str:
+    hardware = environment["hardware"]
+    name = "{processor}, {cores} cores, {memory_gb} GB, {system}".format(**hardware)
+    return f"{name}, {hardware['gpu']}" if "gpu" in hardware else name

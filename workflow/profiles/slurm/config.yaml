@@ -13,10 +13,11 @@ nolock: true
 scheduler: greedy
 
 # Runtimes are in minutes. `python -m bneat.study.running.forecast results/full` prints measured set-resources.
+# Memory includes the two Snakemake processes, of 163 MB each, that Slurm's job step keeps in an allocation.
 default-resources:
   mem_mb: 2000
   runtime: 30
 set-resources:
-  compile: {runtime: 4, mem_mb: 600} # at most 23 s and 354 MB, from an empty cache
-  train: {runtime: 25, mem_mb: 900} # at most 457 s and 572 MB
+  compile: {runtime: 4, mem_mb: 900} # at most 23 s and 354 MB, from an empty cache
+  train: {runtime: 25, mem_mb: 1200} # at most 457 s and 572 MB
   train_on_gpu: {runtime: 25, mem_mb: 4000} # not measured; add slurm_partition or gpu_model if your site needs them

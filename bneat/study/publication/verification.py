@@ -1,0 +1,126 @@
+"""A study's own runs beside the published ones: identical, equal in the mean, or really different."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from bneat.study.analysis.claims.statistics import over_seeds
+from bneat.study.digests import digest
+from bneat.study.plan import Study
+from bneat.study.records import IDENTITY, Record, load_runs, runs_frame
+
+SETTING = [*(key for key in IDENTITY if key != "seed"), "settings_digest"]
+JUDGED = ("accuracy", "rmse", "nll", "n_elements")
+ROUNDING = 1e-6  # relative; runs that are this close took the same path
+ALPHA = 0.01  # the chance of a false alarm, shared among all the tests of one call
+NEGLIGIBLE = 0.25  # of the standard deviation over the published seeds
+
+
+class Agreement(NamedTuple):
+    """Of one method on one data set, at one level of noise."""
+
+    name: str
+    n_runs: int
+    n_identical: int
+    disagreements: list[str]
+
+
+class Verification(NamedTuple):
+    agreements: list[Agreement]
+    n_unmatched: int
+
+    @property
+    def agrees(self) -> bool:
+        return not any(each.disagreements for each in self.agreements)
+
+    def __str__(self) -> str:
+        lines = []
+        for name, n_runs, n_identical, disagreements in self.agreements:
+            if n_identical < n_runs:
+                outcome = f"DISAGREES: {'; '.join(disagreements)}" if disagreements else "the means agree"
+                lines.append(f"{name}: {n_identical} of {n_runs} runs are identical, and {outcome}.")
+        if self.n_unmatched:
+            lines.append(
+                f"Left out, for want of a published run with their seed and settings: {self.n_unmatched:,}."
+            )
+        total = sum(each.n_runs for each in self.agreements)
+        identical = sum(each.n_identical for each in self.agreements)
+        differing = sum(each.n_runs - each.n_identical for each in self.agreements if each.disagreements)
+        return "\n".join(
+            [
+                *lines,
+                f"Identical: {identical:,}. Equal in the mean, within the spread over seeds: "
+                f"{total - identical - differing:,}. Really different: {differing:,}.",
+                f"{total - differing:,} of {total:,} runs agree with the published ones.",
+            ]
+        )
+
+
+def verify(study: Study) -> Verification:
+    """Of the runs that have a record. Reused runs are the published ones, and prove nothing."""
+    ours = runs_frame(map(_on_any_device, map(study.record, study.recorded(study.runs()))))
+    if ours.empty:
+        raise ValueError(
+            f"there is nothing to verify: {study.store.location} has no record of this study's runs. "
+            "Name a target too, as in `snakemake exp1 verify`."
+        )
+    return set_beside(ours, load_runs(study.published.folder))
+
+
+def _on_any_device(record: Record) -> Record:
+    """A GPU's run is set beside the CPU's."""
+    settings = {key: value for key, value in record["settings"].items() if key != "device"}
+    return record | {"settings_digest": digest([settings, record["split"]])}
+
+
+def set_beside(ours: pd.DataFrame, published: pd.DataFrame) -> Verification:
+    """Runs are paired by seed and settings alone, so that other data or code shows as a disagreement."""
+    pairs = ours.merge(published, on=[*SETTING, "seed"], suffixes=("", "_published"))
+    if pairs.empty:
+        raise ValueError(
+            f"there is nothing to verify: none of the {len(ours):,} runs has a published one with the same "
+            "data set, method, seed and settings."
+        )
+    mine, theirs = (pairs[[metric + end for metric in JUDGED]].to_numpy(float) for end in ("", "_published"))
+    pairs["is_identical"] = pd.DataFrame(np.isclose(mine, theirs, ROUNDING, ROUNDING, equal_nan=True)).all(
+        axis=1
+    )
+    groups, references = pairs.groupby(SETTING), published.groupby(SETTING)
+    n_tests = 2 * len(JUDGED) * max(1, int((~groups["is_identical"].all()).sum()))
+    agreements = []
+    for key, group in groups:
+        n_identical, reference = int(group["is_identical"].sum()), references.get_group(key)
+        found = (_disagreement(metric, group, reference[metric], ALPHA / n_tests) for metric in JUDGED)
+        disagreements = list(filter(None, found)) if n_identical < len(group) else []
+        agreements.append(Agreement(_name(group.iloc[0]), len(group), n_identical, disagreements))
+    return Verification(agreements, len(ours) - len(pairs))
+
+
+def _disagreement(metric: str, pairs: pd.DataFrame, all_published: pd.Series, alpha: float) -> str | None:
+    ours, theirs = pairs[metric].astype(float), pairs[f"{metric}_published"].astype(float)
+    if not ours.isna().equals(theirs.isna()):
+        return f"only one side has {metric}"
+    difference = over_seeds((ours - theirs).dropna())
+    if not difference.n or all_published.count() < 2:
+        return None
+    if abs(difference.mean) <= max(NEGLIGIBLE * all_published.std(), ROUNDING):
+        return None
+    # The paired test sees a small, steady shift, but has little power on few seeds. So the shift is also
+    # set against two unrelated searches, whose spread the published seeds bound from above.
+    paired = 2 * min(difference.p_above(0), difference.p_below(0))
+    error = np.nanmax([all_published.std(), ours.std()]) * math.sqrt(2 / difference.n)
+    unrelated = 2 * stats.t.sf(abs(difference.mean) / error, all_published.count() - 1) if error else 0.0
+    if min(paired, unrelated) >= alpha:
+        return None
+    return f"{metric} is {ours.mean():.4g} here and {theirs.mean():.4g} there"
+
+
+def _name(run: pd.Series) -> str:
+    method = run["method"] + ("" if run["variant"] == "default" else f":{run['variant']}")
+    noise = [
+        f", {key.replace('_', ' ')} {run[key]:g}" for key in ("label_noise", "attribute_noise") if run[key]
+    ]
+    return f"{method} on {run['dataset']}{''.join(noise)}"

@@ -1,0 +1,2 @@
+#!/usr/bin/env bash
+exec python "$BNEAT_PROJECT/scripts/install.py" study
