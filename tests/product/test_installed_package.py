@@ -19,20 +19,31 @@ def run(*command, **options):
     return result.stdout
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_committed_package_fits_and_predicts_and_compiles_once(source, tmp_path):
-    requirement = f"git+{ROOT.as_uri()}"
-    if source == "wheel":
-        run("git", "clone", ROOT, tmp_path / "clone")
-        run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, tmp_path / "clone")
-        [requirement] = tmp_path.glob("*.whl")
+def files_in(folder):
+    return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def test_the_committed_package_fits_and_predicts_and_compiles_once(tmp_path):
+    run("git", "clone", ROOT, tmp_path / "clone")
+    run(sys.executable, "-m", "build", "--outdir", tmp_path, tmp_path / "clone")  # the wheel, from the sdist
     venv.create(tmp_path / "venv", with_pip=True)
     programs = tmp_path / "venv/bin"
-    run(programs / "pip", "install", "--no-compile", requirement)
+    run(programs / "pip", "install", "--no-compile", *tmp_path.glob("*.whl"))
     assert not {"torch", "snakemake", "matplotlib"} & set(run(programs / "pip", "list").split())
 
-    # A file in the place of each cache folder makes the package unwritable, even for root.
+    run(
+        programs / "pip",
+        "install",
+        "--no-compile",
+        "--no-deps",
+        "--target",
+        tmp_path / "git",
+        f"git+{ROOT.as_uri()}",
+    )
     [package] = tmp_path.glob("venv/lib/*/site-packages/bneat")
+    assert files_in(tmp_path / "git/bneat") == files_in(package)
+
+    # A file in the place of each cache folder makes the package unwritable, even for root.
     for module in package.rglob("__init__.py"):
         (module.parent / "__pycache__").touch()
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
@@ -41,6 +52,7 @@ def test_the_committed_package_fits_and_predicts_and_compiles_once(source, tmp_p
     def fit_and_predict():
         table, options = ROOT / "data/mirror/titanic.csv", {"cwd": tmp_path, "env": environment}
         fit = ["fit", table, "--target", "survived", "--drop", "boat", "body", "--out", "model.json"]
+        fit += ["--generations", "2"]
         predict = ["predict", "model.json", table, "--out", "out.csv"]
         return run(programs / "bneat", *fit, **options) + run(programs / "bneat", *predict, **options)
 
