@@ -75,12 +75,13 @@ class TrainingData:
         )
 
 
-class Prediction(NamedTuple):
+@dataclass(frozen=True)
+class Prediction:
     """A method's answer for some rows.
 
     `mean` holds class probabilities (rows, classes), or a regressor's means (rows,). `spread` is the
     standard deviation of the predicted class's probability over samples (None without samples), or
-    a regressor's predictive standard deviation, noise included.
+    a regressor's predictive standard deviation, noise included. It unpacks as its first three fields.
     """
 
     mean: np.ndarray
@@ -90,6 +91,18 @@ class Prediction(NamedTuple):
     # A regressor that is not Gaussian gives its central 90% interval (rows, 2), and targets' log density.
     interval: np.ndarray | None = None
     log_density: Callable[[np.ndarray], np.ndarray] | None = None
+
+    def __getitem__(self, index: Any) -> Any:
+        return (self.mean, self.spread, self.is_probability)[index]
+
+    def __len__(self) -> int:
+        return 3
+
+    def _replace(self, **changes: Any) -> "Prediction":
+        return replace(self, **changes)
+
+    def _asdict(self) -> dict[str, Any]:
+        return dict(vars(self))
 
     def in_units(self, mean: float, scale: float) -> "Prediction":
         """A regressor's answer for the target as it was before it was standardised."""

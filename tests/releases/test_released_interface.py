@@ -13,6 +13,7 @@ from bneat.cli import main
 from bneat.settings import settings_for
 from bneat.study.config import load_config
 from bneat.study.plan import Study
+from bneat.supervised.interface import Prediction
 
 ROOT = Path(__file__).parents[2]
 OPTIONS = stored("options.json")
@@ -38,6 +39,9 @@ def assert_accepts_every_call_of(new, old):
 )
 def test_a_name_keeps_its_signature(line):
     name, is_called, parameters = line.partition("(")
+    owner, _, member = name.rpartition(".")
+    if ":" in owner and member in getattr(pkgutil.resolve_name(owner), "__dataclass_fields__", ()):
+        return  # a field without a default exists on instances only
     value = pkgutil.resolve_name(name)
     if is_called:
         old = inspect.signature(eval(f"lambda {parameters[:-1]}: None"))
@@ -58,6 +62,11 @@ def test_a_name_keeps_its_signature(line):
 def test_the_signature_check_sees_a_break(new):
     with pytest.raises((TypeError, AssertionError)):
         assert_accepts_every_call_of(inspect.signature(new), inspect.signature(lambda a, b=0: 0))
+
+
+def test_a_prediction_unpacks_into_three():
+    mean, spread, is_probability = Prediction([0.5], mutual_information=[0.1])._replace(spread=[0.2])
+    assert (mean, spread, is_probability) == ([0.5], [0.2], True)
 
 
 @pytest.mark.parametrize("preset", OPTIONS["settings"])
