@@ -128,7 +128,8 @@ def _with_mutation(operators: Any, mutate: Mutation) -> Any:
             self, state: State, couples: list[tuple[int, int]], rng: np.random.Generator, workers: Workers
         ) -> tuple[list[Genome], int]:
             children, next_key = super().breed(state, couples, rng, workers)
-            [own_rng] = rng.spawn(1)  # so that the preset's own draws stay as they are
+            # A stream of its own, so that the preset's draws stay as they are.
+            own_rng = np.random.default_rng(rng.bit_generator.jumped())  # type: ignore[attr-defined]
             kept, limit = [], self.settings.max_elements
             for child in children:
                 mutant, next_key = _checked_mutant(child, mutate, own_rng, next_key)

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler
 
 import pandas as pd
 import pytest
-from study_helpers import built, quick_study, serving, snakemake
+from study_helpers import OWN_METHOD, built, quick_study, serving, snakemake
 
 from bneat.study.analysis.collect.gathering import gather, runs_in
 from bneat.study.grid import whole_of
@@ -84,6 +84,11 @@ def test_a_rerun_verifies_and_an_own_method_is_compared_with_the_published_runs(
     gather(authors, "exp1", authors.runs(), set()).save(tmp_path / "results" / "published", "exp1")
     said = snakemake(tmp_path, "runs", "verify", config=config)
     assert "2 of 2 runs agree" in said
+
+    (tmp_path / "mine.py").write_text(OWN_METHOD)
+    said = snakemake(tmp_path, "compare", config=["datasets=[iris]", "compare=[linear,mine:guess]"])
+    assert "Done. Open results/quick/narrowed/iris/compare.html" in said
+    assert load_runs(tmp_path / "results" / "quick")["method"].tolist() == ["mine.guess"] * 2
 
 
 def test_a_misspelt_key_is_named_before_any_job(tmp_path):

@@ -40,7 +40,8 @@ except (OSError, ValueError) as error:
 RESULTS = str(STUDY.results)
 # Records, their logs and the jobs' manifests go here, narrowed or not.
 SHARED = str(STUDY.folder)
-REPORT_FILES = [f"{RESULTS}/{name}" for name in ("report.html", "runs.csv", "claims.csv")]
+REPORT_FILES = [f"{RESULTS}/{name}" for name in ("report.html", "runs.csv", "claims.csv", "references.bib")]
+REPORT_FILES += [f"{RESULTS}/figures/headline.{suffix}" for suffix in ("png", "pdf")]
 COMPARE_FILES = [f"{RESULTS}/compare.{suffix}" for suffix in ("html", "csv", "png", "pdf")]
 VERIFY_LOG = f"{RESULTS}/logs/verify.log"
 # Snakemake's own lock outlives `kill -9`. This one ends with the process that holds it.

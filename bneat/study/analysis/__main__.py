@@ -1,4 +1,4 @@
-"""The stages of the analysis. Snakemake calls all but `rerun`."""
+"""The stages of the analysis. Snakemake calls all but `readme` and `rerun`."""
 
 import argparse
 import sys
@@ -31,6 +31,13 @@ def report(results: Path) -> None:
     write_report(results, results, Study.load(results).targets)
 
 
+def compare(results: Path) -> None:
+    """Write compare.html, for the methods of `compare` at the points of `sweep`."""
+    from bneat.study.analysis.compare.page import write_comparison
+
+    print(write_comparison(Study.load(results)))
+
+
 def verify(results: Path) -> None:
     """Set the study's runs beside the published ones. Fails if they really disagree."""
     from bneat.study.publication import verification
@@ -48,8 +55,18 @@ def publish(results: Path) -> None:
     from bneat.study.publication.published import PUBLISHED
 
     study = Study.load(results)
-    publish.publish(study, Study(load_config()), study.root / PUBLISHED)
+    for status in publish.publish(study, Study(load_config()), study.root / PUBLISHED):
+        print(status)
     print(f"published to {PUBLISHED}")
+    if (study.root / "README.md").exists():
+        readme(study.root / PUBLISHED)
+
+
+def readme(results: Path) -> None:
+    """Put the findings of results/published into the README beside results/."""
+    from bneat.study.analysis.report.readme import update_readme
+
+    update_readme(results, results.resolve().parents[1] / "README.md")
 
 
 def rerun(results: Path, output: Path) -> None:
@@ -70,7 +87,7 @@ def rerun(results: Path, output: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bneat.study.analysis", description=__doc__)
     stages = parser.add_subparsers(required=True)
-    for stage in (collect, notebook, report, verify, publish, rerun):
+    for stage in (collect, notebook, report, compare, verify, publish, readme, rerun):
         command = stages.add_parser(stage.__name__, help=stage.__doc__, description=stage.__doc__)
         command.set_defaults(stage=stage)
         command.add_argument("results", type=Path, help="a study's results folder")

@@ -1,4 +1,4 @@
-"""Digests of what each stage of the analysis is made from. They rerun a stage, and expose a stale one.
+"""Digests of what each stage of the analysis is made from. A change reruns the stage.
 
 Snakemake imports this module on every call, so it must stay light.
 """
@@ -33,11 +33,20 @@ def collecting_code() -> str:
 
 def notebook_code(target: str) -> str:
     files = [NOTEBOOKS / f"{target}.py", CLAIMS, PUBLISHED_VALUES]
-    return _made_from(["report.page", "report.plots", "report.tables", "claims.aims"], files)
+    modules = [
+        "report.page",
+        "report.plots",
+        "report.tables",
+        "report.headline",
+        "claims.aims",
+        "claims.suite_aims",
+    ]
+    return _made_from(modules, files)
 
 
 def report_code() -> str:
-    return _made_from(["report.document"], [CLAIMS, PUBLISHED_VALUES, *sorted(TEMPLATES.glob("report.*"))])
+    templates = sorted(set(TEMPLATES.glob("[!.]*")) - {TEMPLATES / "compare.html"})
+    return _made_from(["report.document"], [CLAIMS, PUBLISHED_VALUES, *templates])
 
 
 def _of_runs(study: Study, runs: list[Run], takes_published: bool) -> str:
@@ -48,22 +57,14 @@ def _of_runs(study: Study, runs: list[Run], takes_published: bool) -> str:
 
 
 def of_collection(study: Study, target: str) -> str:
-    runs = _of_runs(study, study.runs(target), study.config["reuse"] == "published")
-    return digest([runs, study.is_quick, study.config["beside_published"], collecting_code()])
+    uses = [study.config["reuse"], study.config["beside_published"]]
+    return digest([_of_runs(study, study.runs(target), any(uses)), uses, study.is_quick, collecting_code()])
 
 
 def of_comparison(study: Study) -> str:
     runs = _of_runs(study, [entry.run for entry in study.compared], takes_published=True)
     code = _made_from(["compare.page"], [TEMPLATES / "compare.html", TEMPLATES / "report.css"])
     return digest([runs, study.config["sweep"], study.is_quick, code])
-
-
-def of_notebook(target: str, collection: str) -> str:
-    return digest([collection, notebook_code(target)])
-
-
-def of_report(notebooks: Iterable[str]) -> str:
-    return digest([list(notebooks), report_code()])
 
 
 def collected_files(target: str) -> list[str]:
@@ -79,3 +80,11 @@ def exhibit_files(target: str) -> list[str]:
     """The files that a notebook writes, as notebooks/exhibits.yaml declares them."""
     paths, declared = _exhibits()["kinds"], _exhibits()["notebooks"].get(target, {})
     return [path.format(name) for kind, names in declared.items() for name in names for path in paths[kind]]
+
+
+def of_notebook(target: str, collection: str) -> str:
+    return digest([collection, notebook_code(target)])
+
+
+def of_report(notebooks: Iterable[str]) -> str:
+    return digest([list(notebooks), report_code()])

@@ -1,16 +1,23 @@
-"""Copying a finished, full and current study to results/published."""
+"""Writing a study's finished targets, and every finished run, to results/published."""
 
-import re
 import shutil
 import tempfile
 from pathlib import Path
 
-from bneat.study.analysis import fingerprints
-from bneat.study.analysis.report.document import OUR_SOURCE, fill
+from bneat.model.storage import save_model
+from bneat.study.analysis.collect.gathering import gather
+from bneat.study.analysis.report.document import write_report
+from bneat.study.analysis.report.notebooks import run_notebook
+from bneat.study.analysis.report.readme import write_readme
+from bneat.study.grid import Run
+from bneat.study.models import model_of
 from bneat.study.plan import Study
-from bneat.support.spreadsheets import read_csv
+from bneat.study.publication.published import PILOT, UNFINISHED
+from bneat.study.publication.status import TargetStatus, read_status, write_status
+from bneat.study.running.provenance import machine_name
+from bneat.support.files import write_atomically
 
-SIZE_LIMIT = 15_000_000
+SIZE_LIMIT = 30_000_000
 
 
 class Refusal(ValueError):
@@ -18,18 +25,25 @@ class Refusal(ValueError):
         super().__init__(f"nothing was published: {reason}")
 
 
-def publish(study: Study, standard: Study, destination: Path) -> None:
-    """`standard` is the study of config/config.yaml. On any failure `destination` stays as it was."""
+def publish(study: Study, standard: Study, destination: Path) -> list[TargetStatus]:
+    """`standard` is the study of config/config.yaml. On any failure `destination` stays as it was.
+
+    Every target is collected and analysed anew, from the study's records and the published runs that are
+    still current. So nothing published is stale, and a run is the same in every table.
+    """
     _check(study, standard)
+    recorded = set(study.recorded(study.runs()))
+    reusable = set(filter(study.is_published, study.runs()))
     destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".publishing-", dir=destination.parent) as scratch:
         staged, former = Path(scratch, "new"), Path(scratch, "old")
-        for name in _files(study):
-            if not (study.results / name).is_file():
-                raise Refusal(f"{study.results / name} is missing. Run the study again.")
-            (staged / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(study.results / name, staged / name)
-        (staged / "README.md").write_text(_readme(staged), encoding="utf-8")
+        statuses = [_stage_runs(study, target, recorded, reusable, staged) for target in study.targets]
+        write_status(staged, statuses)
+        _stage_pilot(
+            study.published.folder / PILOT, [each.target for each in statuses if each.has_pilot], staged
+        )
+        _stage_report(staged, [each.target for each in statuses if each.is_published])
+        _stage_models(study, recorded, reusable, staged)
         size = sum(path.stat().st_size for path in staged.rglob("*") if path.is_file())
         if size >= SIZE_LIMIT:
             raise Refusal(f"the results take {size / 1e6:.1f} MB, and the limit is {SIZE_LIMIT / 1e6:g} MB.")
@@ -40,6 +54,7 @@ def publish(study: Study, standard: Study, destination: Path) -> None:
         finally:
             if former.exists() and not destination.exists():
                 former.rename(destination)
+    return read_status(destination)
 
 
 def _check(study: Study, standard: Study) -> None:
@@ -56,41 +71,55 @@ def _check(study: Study, standard: Study) -> None:
         raise Refusal(
             f"{len(changed)} runs, such as {changed[0]}, have other settings than config/config.yaml gives."
         )
-    if missing := study.missing():
+    missing = set(study.missing())
+    if not any(missing.isdisjoint(study.runs(target)) for target in study.targets):
         raise Refusal(
-            f"the study is unfinished or stale: {len(missing)} runs, such as {missing[0]}, have no record "
-            "for the present data, settings and code. Run the study first."
-        )
-    report = study.results / "report.html"
-    if not report.exists():
-        raise Refusal("the study has no report yet. Run it to the end first.")
-    notebooks = (fingerprints.of_notebook(t, fingerprints.of_collection(study, t)) for t in study.targets)
-    stamp = re.search(r'<meta name="fingerprint" content="(\w+)">', report.read_text(encoding="utf-8"))
-    if not stamp or stamp[1] != fingerprints.of_report(notebooks):
-        raise Refusal(
-            "the report is stale: the runs, the claims or the analysis have changed since. Run the study "
-            "again (with `--forcerun collect`, if Snakemake finds nothing to do)."
+            f"every target is unfinished or stale: {len(missing)} runs, such as {min(missing)}, have no "
+            "record for the present data, settings and code. Run a target first."
         )
 
 
-def _files(study: Study) -> list[str]:
-    names = ["report.html", "runs.csv", "claims.csv"]
-    for target in study.targets:
-        names += fingerprints.collected_files(target) + fingerprints.exhibit_files(target)
-    return names
+def _stage_runs(
+    study: Study, target: str, recorded: set[Run], reusable: set[Run], staged: Path
+) -> TargetStatus:
+    wanted = study.runs(target)
+    done = [
+        run for run in wanted if run in recorded or (run in reusable and study.published.serves(run, target))
+    ]
+    is_finished, commits, machines = done == wanted, [], []
+    if done:
+        collection = gather(study, target, done, reusable)
+        collection.save(staged if is_finished else staged / UNFINISHED, target)
+        commits = sorted(set(collection.runs["code_version"]))
+        machines = sorted(set(map(machine_name, collection.about["environments"])))
+    has_pilot = not is_finished and (study.published.folder / PILOT / "collected" / target).exists()
+    return TargetStatus(target, is_finished, len(wanted), len(done), commits, machines, has_pilot)
 
 
-def _readme(folder: Path) -> str:
-    claims = read_csv(folder / "claims.csv", ["claim", "source", "evidence", "verdict"])
-    claims["summary"] = claims["evidence"].str.split(" Rule: ").str[0]
-    is_ours, is_conclusion = claims["source"].str.startswith(OUR_SOURCE), claims["section"] == "conclusions"
-    groups = {
-        "The papers' conclusions": claims[is_conclusion],
-        "The papers' other findings": claims[~is_conclusion & ~is_ours],
-        "Our own questions": claims[is_ours],
-    }
-    return fill(
-        "published.md",
-        n_runs=len(read_csv(folder / "runs.csv", [])),
-        groups={title: group.to_dict("records") for title, group in groups.items()},
-    )
+def _stage_report(staged: Path, targets: list[str]) -> None:
+    for target in targets:
+        run_notebook(target, staged, staged)
+    if contradicted := write_report(staged, staged, targets):
+        raise Refusal(f"the verdicts contradict these findings, so rewrite them: {'; '.join(contradicted)}")
+    write_readme(staged)
+    shutil.rmtree(staged / "notebooks")
+
+
+def _stage_models(study: Study, recorded: set[Run], reusable: set[Run], staged: Path) -> None:
+    thesis_datasets = study.config["grid"]["small"] + study.config["grid"]["large"]
+    for run in filter(study.keeps_model, study.runs()):
+        name = Path("models", run.dataset, f"{run.method}-{run.seed}.json")
+        if run.dataset not in thesis_datasets:
+            continue
+        if run in recorded and (record := study.record(run)).get("predictor"):
+            save_model(model_of(record), staged / name)
+        elif run in reusable and (study.published.folder / name).exists():
+            write_atomically(staged / name, (study.published.folder / name).read_bytes())
+
+
+def _stage_pilot(pilot: Path, targets: list[str], staged: Path) -> None:
+    """The pilot stays, in a folder of its own, for the targets that are still to come."""
+    if targets:
+        shutil.copytree(pilot, staged / PILOT, ignore=shutil.ignore_patterns("collected"))
+    for target in targets:
+        shutil.copytree(pilot / "collected" / target, staged / PILOT / "collected" / target)

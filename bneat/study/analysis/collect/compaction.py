@@ -6,11 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from bneat.study.analysis import fingerprints
 from bneat.study.analysis.collect import measures
 from bneat.study.analysis.collect.storage import CURVE_COLUMNS, Collection
 from bneat.study.analysis.quantities import POOLED
-from bneat.study.plan import Study
 from bneat.study.records import Record, runs_frame
 
 # The curves that each notebook draws, and of which methods (None: all). Only clean runs are drawn.
@@ -25,18 +23,6 @@ CURVES: dict[str, list[tuple[Callable[[Record], Iterator], set[str] | None]]] = 
     ],
 }
 NETWORKS = {"exp1": "bneat", "guided": "bneat_guided"}
-
-
-def collect(study: Study, target: str) -> None:
-    collection = compact(study.records(target), target)
-    narrowing = [*(study.config["datasets"] or []), *(study.config["methods"] or [])]
-    about = {
-        "quick": study.is_quick,
-        "narrowed_to": narrowing,
-        "fingerprint": fingerprints.of_collection(study, target),
-    }
-    collection.about.update(about)
-    collection.save(study.results, target)
 
 
 def compact(records: Iterable[Record], target: str) -> Collection:
@@ -92,12 +78,14 @@ def _keep_exhibits(record: Record, target: str, about: dict[str, Any], first_see
     first_seeds[key] = record["seed"]
     if record["method"] == NETWORKS.get(target) and record["genomes"]:
         about["networks"][record["dataset"]] = {
+            "seed": record["seed"],
             "genome": record["genomes"][0],
             "inputs": record["data"]["input_names"],
             "outputs": record["data"].get("class_names") or None,
         }
     if target == "exp4" and (examples := record.get("examples")):
         about["examples"][record["method"]] = {
+            "seed": record["seed"],
             "pca": np.round(examples["pca"], 3).tolist(),
             "target": record["predictions"]["target"],
             **{
@@ -108,3 +96,9 @@ def _keep_exhibits(record: Record, target: str, about: dict[str, Any], first_see
                 for which in ("uncertain", "certain")
             },
         }
+
+
+def collect(study: Any, target: str) -> None:
+    from bneat.study.analysis.collect import gathering
+
+    gathering.collect(study, target)

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from bneat.study.analysis import fingerprints
 from bneat.study.analysis.collect.compaction import compact
 from bneat.study.analysis.collect.storage import Collection
 from bneat.study.grid import Run
@@ -19,9 +18,7 @@ EXHIBITS = ("networks", "examples")
 
 def collect(study: Study, target: str) -> None:
     runs = study.runs(target)
-    collection = gather(study, target, runs, set(filter(study.is_reused, runs)))
-    collection.about["fingerprint"] = fingerprints.of_collection(study, target)
-    collection.save(study.results, target)
+    gather(study, target, runs, set(filter(study.is_reused, runs))).save(study.results, target)
 
 
 def gather(study: Study, target: str, runs: list[Run], reusable: set[Run]) -> Collection:
@@ -88,11 +85,11 @@ def _merged(parts: list[Collection], order: list[Run]) -> Collection:
     points = pd.concat([each for each in curves if len(each)] or curves[:1], ignore_index=True)
 
     about: dict[str, Any] = {key: item for part in parts for key, item in part.about.items()}
-    for kind in (*EXHIBITS, "settings"):
-        about[kind] = dict(
-            sorted({k: item for part in parts for k, item in part.about[kind].items()}.items())
-        )
-    about["settings"] = {key: about["settings"][key] for key in sorted(set(runs["settings_digest"]))}
+    for kind in EXHIBITS:  # the first seed's stays, and of two such the study's own
+        found = [entry for part in parts for entry in part.about[kind].items()]
+        about[kind] = dict(sorted(found, key=lambda entry: (entry[0], -entry[1]["seed"])))
+    settings = {key: item for part in parts for key, item in part.about["settings"].items()}
+    about["settings"] = {key: settings[key] for key in sorted(set(runs["settings_digest"]))}
     calls = set(runs["correlation_id"])
     origins = [origin for part in parts for origin in part.about["origins"]]
     about["origins"] = _distinct(origin for origin in origins if origin["correlation_id"] in calls)
@@ -101,4 +98,4 @@ def _merged(parts: list[Collection], order: list[Run]) -> Collection:
 
 
 def _distinct(items: Iterable[dict]) -> list[dict]:
-    return list({repr(item): item for item in items}.values())
+    return [item for _, item in sorted({repr(item): item for item in items}.items())]

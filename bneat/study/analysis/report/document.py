@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from markdown_it import MarkdownIt
 
-from bneat.study.analysis.claims.verdicts import OUR_SOURCE, Verdict, claims_frame
+from bneat.study.analysis.claims.verdicts import Verdict, claims_frame
 from bneat.study.analysis.collect.storage import Collection
 from bneat.study.analysis.names import DATASETS, SECTIONS
 from bneat.study.analysis.report import headline
@@ -17,7 +17,6 @@ from bneat.study.analysis.report.exhibits import Exhibits
 from bneat.study.analysis.report.findings import Findings
 from bneat.study.analysis.report.markup import claims_html
 from bneat.study.analysis.report.own_tables import own_table
-from bneat.study.analysis.report.readme import write_readme
 from bneat.study.analysis.report.templates import fill
 from bneat.study.analysis.result_table import Cell, ResultTable
 from bneat.study.digests import PROJECT
@@ -25,7 +24,7 @@ from bneat.study.records import IDENTITY
 from bneat.support.files import write_atomically
 from bneat.support.spreadsheets import csv_text
 
-__all__ = ["OUR_SOURCE", "fill", "write_readme", "write_report"]
+__all__ = ["fill", "write_report"]
 
 # runs.csv is the same wherever the study ran, `seconds` and the ids aside. These stay in collected/.
 CIRCUMSTANCES = [

@@ -1,0 +1,237 @@
+"""Publishing target by target, and going on from the published runs on another machine."""
+
+import gzip
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up import record
+
+from bneat.study import plan
+from bneat.study.analysis import __main__ as stages
+from bneat.study.analysis.collect.compaction import compact
+from bneat.study.analysis.collect.gathering import collect
+from bneat.study.analysis.collect.storage import Collection
+from bneat.study.config import load_config
+from bneat.study.data.arrays import Dataset
+from bneat.study.plan import Study
+from bneat.study.publication import publish
+from bneat.study.publication.status import read_status
+from bneat.study.records import load_runs
+from bneat.study.running.job import run_job
+from bneat.study.running.progress import Progress
+
+# Experiments I and IV share B-NEAT's runs, and draw different curves from them.
+SMALL = {"targets": ["exp1", "exp4"], "grid": {"small": ["iris"], "large": []}, "seeds": 3}
+
+
+def study_in(root, x=0.0, **changes):
+    (root / "results" / "published").mkdir(parents=True, exist_ok=True)
+    study = Study(load_config(**SMALL | changes), root)
+    dataset = Dataset("iris", x + np.eye(30, 2), np.arange(30) % 3, ["a", "b"], list("xyz"))
+    dataset.save(study.dataset_file("iris"))
+    return study
+
+
+def make_records(study, runs, machine="abacus"):
+    for run in runs:
+        made = record(run, study.digests(run)) | {"execution_id": str(run), "settings": study.settings(run)}
+        made |= {"correlation_id": f"on {machine}", "code_version": f"commit of {machine}"}
+        made["environment"]["hardware"]["processor"] = machine
+        made["history"] = [{"generation": 1, "best_fitness": -run.seed / 7}]
+        study.store.write(study.record_name(run), made)
+
+
+def published_by(study):
+    return {each.target: each for each in publish.publish(study, study, study.root / "results" / "published")}
+
+
+def elsewhere(study, root, **changes):
+    """A fresh clone: the published results, and no record."""
+    shutil.copytree(study.root / "results" / "published", root / "results" / "published")
+    return study_in(root, **changes)
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    monkeypatch.setattr(publish, "_stage_report", lambda *_: None)
+
+
+@pytest.fixture
+def first(tmp_path):
+    """A study that has run Experiment I, beside a pilot of both."""
+    study = study_in(tmp_path / "first")
+    for name in ("report.html", "collected/exp1/about.json", "collected/exp4/about.json"):
+        path = study.published.folder / "pilot" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("pilot")
+    pilot = [record(run._replace(seed=0), study.digests(run)) for run in study.runs("exp4")]
+    compact(pilot, "exp4").runs.to_csv(study.published.folder / "pilot" / "runs.csv")
+    make_records(study, study.runs("exp1"))
+    return study
+
+
+def test_a_finished_target_is_published_alone_and_its_report_can_be_remade(first, tmp_path):
+    statuses, published = published_by(first), first.published.folder
+    assert statuses["exp1"][1:5] == (True, 12, 12, ["commit of abacus"])
+    assert statuses["exp1"].machines == ["abacus, 1 cores, 1 GB, none"]
+    assert statuses["exp4"][1:4] == (False, len(first.runs("exp4")), 3)
+    assert [each.has_pilot for each in statuses.values()] == [False, True]
+    assert set(contents(published / "pilot")) == {"report.html", "runs.csv", "collected/exp4/about.json"}
+    assert set(pd.read_csv(published / "runs.csv")["execution_id"]) == set(map(str, first.runs("exp1")))
+    assert "| `exp4` | 3 of 15 | to come; [the pilot]" in (published / "README.md").read_text()
+    assert 'href="pilot/report.html"' in (published / "report.html").read_text()
+
+    shutil.rmtree(first.folder)
+    stages.rerun(published, tmp_path / "again")
+    before, after = contents(published), contents(tmp_path / "again")
+    remade = [name for name in after if not name.startswith("notebooks/")]
+    assert {"report.html", "claims.csv", "tables/table_4_3.csv"} < set(remade)
+    assert [name for name in remade if before[name] != after[name]] == []
+
+
+def test_another_machine_trains_only_the_rest_and_publishes_the_same_tables(first, tmp_path, no_report):
+    published_by(first)
+    second = elsewhere(first, tmp_path / "second", reuse="published")
+    rest = sorted(set(second.runs()) - set(first.runs("exp1")))
+    assert second.missing() == rest and second.manifests("exp1") == []
+    make_records(second, rest, "slide rule")
+    statuses = published_by(second)
+    assert statuses["exp1"].commits == ["commit of abacus"]
+    assert statuses["exp4"].commits == ["commit of abacus", "commit of slide rule"]
+    assert [len(each.machines) for each in statuses.values()] == [1, 2]
+
+    make_records(first, rest, "slide rule")
+    published_by(study_in(first.root))
+    in_one_go, in_two = contents(first.published.folder), contents(second.published.folder)
+    assert {name.split("/")[0] for name in in_two} == {"collected", "targets.json"}
+    for name in in_one_go:
+        read = gzip.decompress if name.endswith(".gz") else bytes
+        assert read(in_two[name]) == read(in_one_go[name]), name
+
+
+def test_the_runs_of_an_unfinished_target_are_kept_in_no_table(first, tmp_path, no_report):
+    [kept, *others] = first.missing()
+    make_records(first, [kept])
+    published_by(first)
+    assert [path.name for path in (first.published.folder / "collected").iterdir()] == ["exp1"]
+    assert elsewhere(first, tmp_path / "second", reuse="published").missing() == others
+
+
+def test_a_narrowed_study_collects_its_part_of_the_published_runs(first, tmp_path, no_report):
+    published_by(first)
+    second = elsewhere(first, tmp_path / "second", reuse="published", methods=["bneat"], seeds=2)
+    for target in ("exp1", "exp4"):
+        collect(second, target)
+        found = Collection.load(second.results, target)
+        assert found.runs["execution_id"].tolist() == list(map(str, second.runs()))
+        assert set(found.curves["run"]) == {0, 1}
+    fitness = Collection.load(second.results, "exp1").curves["y"]
+    assert fitness.tolist() == pytest.approx([-run.seed / 7 for run in second.runs()], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("changes", "retrained"),
+    [
+        ({"reuse": None}, {"bneat", "bneat_no_finetune", "bneat_no_evolution", "linear"}),
+        ({"x": 1e-9}, {"bneat", "bneat_no_finetune", "bneat_no_evolution", "linear"}),
+        ({"peers": {"trees": 3}}, {"linear"}),
+    ],
+)
+def test_only_current_runs_are_reused_and_only_on_request(first, tmp_path, no_report, changes, retrained):
+    published_by(first)
+    second = elsewhere(first, tmp_path / "second", **{"reuse": "published"} | changes)
+    assert {run.method for run in second.missing("exp1")} == retrained
+
+
+def test_a_target_that_a_new_revision_outdates_is_to_come_again(first, no_report, monkeypatch):
+    make_records(first, first.missing())
+    published_by(first)
+    revision = plan.revision
+    monkeypatch.setattr(plan, "revision", lambda method, v: revision(method, v) + (method == "linear"))
+    statuses = published_by(study_in(first.root))
+    assert [(each.is_published, each.n_runs - each.n_done) for each in statuses.values()] == [
+        (False, 3),
+        (True, 0),
+    ]
+    assert "linear" not in set(load_runs(first.published.folder)["method"])
+
+
+def test_a_job_that_reused_runs_is_not_done_for_a_call_that_does_not(first, tmp_path, no_report):
+    published_by(first)
+    reusing = elsewhere(first, tmp_path / "second", reuse="published", methods=["linear"], seeds=4)
+    make_records(reusing, reusing.missing())
+    [job] = reusing.jobs_for()
+    assert run_job(reusing, job) == [] and len(reusing.store.names()) == 1
+    reusing.forget_broken_jobs()
+    assert reusing.manifest(job.name).exists()
+    study_in(reusing.root, methods=["linear"], seeds=4).forget_broken_jobs()
+    assert not reusing.manifest(job.name).exists()
+
+
+def test_the_records_api_opens_the_published_folder(first, no_report):
+    published_by(first)
+    ours, theirs = (load_runs(folder) for folder in (first.folder, first.published.folder))
+    ours, theirs = (runs.set_index("execution_id").sort_index() for runs in (ours, theirs))
+    pd.testing.assert_frame_equal(theirs[ours.columns], ours, check_dtype=False)
+    assert set(theirs.query("method == 'bneat'")["settings.beta"]) == {0.0001}
+
+
+def test_the_forecast_takes_the_published_times(first, tmp_path, no_report):
+    published_by(first)
+    second = elsewhere(first, tmp_path / "second", methods=["linear"], seeds=150)
+    progress = Progress(second, ["exp1"], cores=3)
+    assert progress.forecast() == "150 runs are left to train: about 5 min on 3 cores (15 min of CPU)."
+    assert progress.status(60) is None
+    manifest = second.manifests()[0]
+    manifest.parent.mkdir(parents=True)
+    manifest.write_text("{}")
+    assert progress.status(600) == "Trained 50 of 150 runs in 10 min, and about 20 min to go."
+
+
+def refusal(study, standard):
+    before = contents(study.published.folder)
+    with pytest.raises(publish.Refusal) as caught:
+        publish.publish(study, standard, study.published.folder)
+    assert contents(study.published.folder) == before
+    assert sorted(path.name for path in study.published.folder.parent.iterdir()) == ["full", "published"]
+    assert read_status(study.published.folder) == []
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"quick": True}, "quick"),
+        ({"datasets": ["iris"]}, "narrowed"),
+        ({"seeds": 2}, "leaves out"),
+        ({"targets": ["exp1"]}, "leaves out"),
+        ({"mlp": {"epochs": 3}}, "other settings"),
+    ],
+)
+def test_publish_refuses_less_than_the_full_study(first, changes, cause):
+    assert cause in refusal(study_in(first.root, **changes), first)
+
+
+def test_publish_refuses_when_no_target_is_finished(first):
+    edited = study_in(first.root, neat={"pop_size": 20})
+    assert "unfinished or stale" in refusal(edited, edited)
+
+
+def test_publish_refuses_a_finding_that_the_verdicts_contradict(first, monkeypatch):
+    monkeypatch.setattr(publish, "run_notebook", lambda *_: None)
+    monkeypatch.setattr(publish, "write_report", lambda *_: ["evolution adds little"])
+    assert "evolution adds little" in refusal(first, first)
+
+
+def test_publish_refuses_too_many_bytes(first, monkeypatch):
+    monkeypatch.setattr(
+        publish, "_stage_report", lambda staged, _: (staged / "big").write_bytes(bytes(30_000_000))
+    )
+    assert "the limit is 30 MB" in refusal(first, first)
