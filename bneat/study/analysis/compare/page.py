@@ -39,7 +39,8 @@ def write_comparison(study: Study) -> str:
         differences=differences.html(),
         means=_means(cases).html(),
     )
-    for suffix, content in {"png": png, "pdf": pdf, "csv": csv_text(differences.data), "html": html}.items():
+    files: dict[str, str | bytes] = {"png": png, "pdf": pdf, "csv": csv_text(differences.data), "html": html}
+    for suffix, content in files.items():
         write_atomically(study.results / f"compare.{suffix}", content)
     return "\n".join(
         f"{dataset.text}: {case.text} against {baseline.text}: {score.text} ({verdict.text})"
