@@ -180,6 +180,7 @@ def begin_call():
             backend_for("cuda")  # on a cluster, only the jobs can tell
         LOCK.acquire()
         STUDY.save()
+        Path(VERIFY_LOG).unlink(missing_ok=True)  # so that the closing line is of this call
     except filelock.Timeout:
         raise WorkflowError(f"another call is working in {RESULTS}") from None
     except (OSError, ValueError) as error:
@@ -196,7 +197,7 @@ def end_call(succeeded):
         say(f"The tables and figures are also in {RESULTS}/tables/ and {RESULTS}/figures/.")
     if succeeded and is_named("runs"):
         say(f"Done. The run records are in {STUDY.store.location}")
-    if succeeded and is_named("verify"):
-        say(Path(VERIFY_LOG).read_text().splitlines()[-1])
-    if not succeeded:
+    if Path(VERIFY_LOG).exists():
+        say(Path(VERIFY_LOG).read_text().strip().rpartition("\n")[2])
+    elif not succeeded:
         say("Not everything succeeded: see above. Finished runs are kept, and the same command carries on.")

@@ -1,0 +1,50 @@
+"""The published networks, and the page that shows how to check them."""
+
+import re
+
+import pytest
+from study_helpers import MIRROR, quick_study
+
+from bneat.cli import main
+from bneat.study.digests import PROJECT
+from bneat.study.publication import publish
+from bneat.study.running.job import run_job
+
+[SNIPPET] = re.findall(r"```python\n(.*?)```", (PROJECT / "docs" / "published.md").read_text("utf-8"), re.S)
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    """A toy study that is published twice: from its records, and then from its published runs alone."""
+    root = tmp_path_factory.mktemp("published")
+    (root / "results" / "published").mkdir(parents=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(publish, "_check", lambda *_: None)
+        patch.setattr(publish, "_stage_report", lambda *_: None)
+        for name in ("first", "second"):
+            narrowed = {
+                "datasets": ["iris"],
+                "methods": ["bneat", "bneat_guided"],
+                "grid": {"noisy_small": []},
+            }
+            study = quick_study(root, name=name, targets=["guided"], reuse="published", **narrowed)
+            assert [failure for job in study.jobs_for() for failure in run_job(study, job)] == []
+            publish.publish(study, study, study.published.folder)
+    assert not study.store.names()
+    (root / "data" / "mirror").symlink_to(MIRROR)
+    return root
+
+
+@pytest.mark.parametrize("method", ["bneat", "bneat_guided"])
+def test_the_documented_snippet_recomputes_the_published_accuracy(root, monkeypatch, method):
+    monkeypatch.chdir(root)
+    names = {}
+    exec(SNIPPET.replace("/bneat-", f"/{method}-").replace("'bneat'", repr(method)), names)
+    assert names["accuracy"] == pytest.approx(names["published"])
+
+
+def test_only_the_first_seeds_networks_are_there_and_can_be_drawn(root, tmp_path):
+    models = sorted((root / "results" / "published" / "models" / "iris").iterdir())
+    assert [path.name for path in models] == ["bneat-1000.json", "bneat_guided-1000.json"]
+    assert main(["show", str(models[0]), "--out", str(tmp_path / "iris.svg")]) == 0
+    assert "petal" in (tmp_path / "iris.svg").read_text()
