@@ -9,7 +9,7 @@
 # %% [markdown]
 # # Why our numbers differ
 #
-# The thesis author's public code makes four choices that the thesis does not discuss. We do not know whether
+# The thesis author's public code makes four choices that bear on its experiments. We do not know whether
 # that code produced the published figures. We can only measure what each choice does, on the same seeds.
 #
 # - *Last epoch*: the MLP and B-MLP are scored as training left them, not at their best checkpoint.
@@ -21,7 +21,7 @@
 # *Untempered* is our addition: β is 1 / rows, as the evidence bound has it.
 
 # %%
-from bneat.study.analysis.names import THESIS_METHODS, variant_label
+from bneat.study.analysis.names import THESIS_METHODS
 from bneat.study.analysis.quantities import accuracy_change, each, of
 from bneat.study.analysis.report import plots, tables
 from bneat.study.analysis.report.headline import kept_beyond
@@ -98,12 +98,18 @@ page.table(
 # charges it for absent links, evolves on the validation rows too, and fine-tunes with 100 samples a row.
 
 # %%
-differences = ["squashed", "shared_noise", "added_distance", "kl_without_gradient", "kl_on_absent_links"]
-differences += ["evolve_on_validation", "finetune_samples", "all_differences"]
-series = {"Our protocol": of("bneat", "accuracy")}
-for variant in differences:
-    label = variant_label(variant)
-    series[label[0].upper() + label[1:]] = of(f"bneat:{variant}", "accuracy")
+differences = {
+    "Our protocol": "default",
+    "Bounded (squashed) loss": "squashed",
+    "Shared noise": "shared_noise",
+    "Distance that adds": "added_distance",
+    "KL without gradient": "kl_without_gradient",
+    "KL on absent links": "kl_on_absent_links",
+    "Evolved on validation rows too": "evolve_on_validation",
+    "100 samples in fine-tuning": "finetune_samples",
+    "All together": "all_differences",
+}
+series = {label: of(f"bneat:{variant}", "accuracy") for label, variant in differences.items()}
 page.figure(
     "mnist_differences",
     plots.intervals(runs, series, "B-NEAT's test accuracy (%)", ["mnist"]),

@@ -17,7 +17,8 @@ notebooks:
     tables: [exp3_accuracy_change]
     figures: [figure_4_2]
   exp4:
-    tables: [exp4_risk_coverage, exp4_unseen_digits]
+    tables: [exp4_risk_coverage, exp4_risk_coverage_information, exp4_risk_coverage_confidence,
+      exp4_unseen_digits]
     figures: [figure_4_3, figure_4_4, figure_4_5, reliability, unseen_digits]
   ga:
     tables: [ga_credit, ga_accuracy, ga_compute]
@@ -39,12 +40,13 @@ notebooks:
     tables: [posterior_distance, posterior_spread, posterior_nll, posterior_convergence]
     figures: [posterior_against_hmc]
   guided:
-    tables: [guided_aims, guided_other_aims, guided_accuracy, guided_rmse, guided_nll, guided_regression_nll,
-      guided_ece, guided_coverage, guided_size, guided_seconds, guided_against_pruning, guided_work,
+    tables: [guided_aims, guided_accuracy, guided_rmse, guided_nll, guided_regression_nll, guided_ece,
+      guided_coverage, guided_size, guided_seconds, guided_against_pruning, guided_work,
       guided_accuracy_change, guided_uncertainty]
     figures: [guided_accuracy_against_size, guided_fronts, guided_label_noise, guided_reliability,
       guided_refusal]
     networks: [guided_network]
   suite:
-    tables: [suite_aims, suite_ratios, suite_loss, suite_costs, suite_coverage, suite_ablations]
+    tables: [suite_aims, suite_ratios, suite_loss, suite_loss_tuned, suite_loss_controls,
+      suite_stored_numbers, suite_seconds, suite_coverage, suite_ablations]
     figures: [suite_loss_and_costs]

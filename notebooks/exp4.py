@@ -17,7 +17,7 @@
 
 # %%
 from bneat.study.analysis.names import method_label
-from bneat.study.analysis.quantities import of
+from bneat.study.analysis.quantities import each, of
 from bneat.study.analysis.report import plots, tables
 from bneat.study.analysis.report.page import Page
 
@@ -59,25 +59,22 @@ page.figure(
     "their quartiles.",
 )
 
-
-def by_each_measure(score):
-    """Every model's score by each measure of uncertainty that it has."""
-    rows = {}
-    for name in ["bneat", "neat", "bmlp", "mlp", "mlp_ensemble"]:
-        rows[f"{method_label(name)}, by top probability"] = of(name, f"{score}_confidence")
-        if name not in ("neat", "mlp"):
-            rows[f"{method_label(name)}, by spread"] = of(name, score)
-            rows[f"{method_label(name)}, by mutual information"] = of(name, f"{score}_information")
-    return rows
-
-
+sampled = ["bneat", "bmlp", "mlp_ensemble"]
+area = "Area under the risk–coverage curve, with the test rows ordered by"
 page.table(
     "exp4_risk_coverage",
-    tables.means_by_row(
-        runs, {"B-NEAT, in random order": of("bneat", "aurc_random")} | by_each_measure("aurc")
-    ),
-    "Area under the risk–coverage curve, with test rows ordered by each measure of uncertainty. Lower is "
-    "better.",
+    tables.means(runs, each(sampled, "aurc") | {"B-NEAT, in random order": of("bneat", "aurc_random")}),
+    f"{area} the spread of the predicted class's probability. Lower is better.",
+)
+page.table(
+    "exp4_risk_coverage_information",
+    tables.means(runs, each(sampled, "aurc_information")),
+    f"{area} mutual information. Lower is better.",
+)
+page.table(
+    "exp4_risk_coverage_confidence",
+    tables.means(runs, each([*sampled, "neat", "mlp"], "aurc_confidence")),
+    f"{area} top probability. Lower is better.",
 )
 
 # %% [markdown]
@@ -90,15 +87,21 @@ page.figure(
     "Reliability diagrams. The test rows of all seeds are pooled, and sparse bins merged. Below the "
     "diagonal, a model is overconfident.",
 )
+series = {}
+for name in ["bneat", "neat", "bmlp", "mlp", "mlp_ensemble"]:
+    series[f"{method_label(name)}, top probability"] = of(name, "unseen_auroc_confidence")
+    if name in sampled:
+        series[f"{method_label(name)}, spread"] = of(name, "unseen_auroc")
+        series[f"{method_label(name)}, mutual information"] = of(name, "unseen_auroc_information")
 page.figure(
     "unseen_digits",
-    plots.intervals(runs, by_each_measure("unseen_auroc"), "AUROC for the digits 5–9"),
+    plots.intervals(runs, series, "AUROC for the digits 5–9"),
     "Picking out unseen digits, like for like. "
     "Shapes are the distributions over seeds, points their means and lines 95% intervals.",
 )
 page.table(
     "exp4_unseen_digits",
-    tables.means_by_row(runs, by_each_measure("unseen_auroc")),
+    tables.means_by_row(runs, series),
     "AUROC with which models trained on the MNIST digits 0–4 pick out the digits 5–9. Chance is 0.5.",
 )
 page.claims()

@@ -40,18 +40,12 @@ page.figure(
     "Accuracy against size. Up and to the left is better. Points are means over the seeds, and bars 95% "
     "intervals.",
 )
-scored = [aim for aim in page.rulebook["aims"] if aim["metric"] in ("accuracy", "nll")]
-caption = "An aim is met or missed by the mean over the seeds, with no test of significance."
 page.table(
     "guided_aims",
-    aims.aims_table(scored, runs),
-    f"The guided preset's aims for accuracy and NLL. {caption} The peers are Linear, Boosting, Forest and "
-    "the MLP.",
-)
-page.table(
-    "guided_other_aims",
-    aims.aims_table([aim for aim in page.rulebook["aims"] if aim not in scored], runs),
-    f"The guided preset's aims for size, regression, uncertainty and time. {caption}",
+    aims.by_aim(aims.aims_table(page.rulebook["aims"], runs)),
+    "What the guided preset set out to reach, on each data set. An aim is met or missed by the mean over the "
+    "seeds, with no test of significance. The peers are Linear, Boosting, Forest and the MLP. The table's "
+    "CSV has every bound and measured value.",
 )
 
 # %% [markdown]

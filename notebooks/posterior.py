@@ -42,8 +42,8 @@ def variational(series):
 
 beyond_hmc = {label: q.less(of("posterior:hmc", "nll")) for label, q in of_each("nll").items()}
 panels = [
-    plots.Panel("Predictions", "Total variation from HMC's", of_each("distance_to_hmc")),
-    plots.Panel("Spread", "As a multiple of HMC's", variational(of_each("spread_ratio"))),
+    plots.Panel("Predictions", "Total variation from HMC's", of_each("distance_to_hmc"), neutral=0),
+    plots.Panel("Spread", "As a multiple of HMC's", variational(of_each("spread_ratio")), neutral=1),
     plots.Panel("Test NLL", "Less HMC's", variational(beyond_hmc)),
 ]
 page.figure(

@@ -57,17 +57,37 @@ page.table(
 # %% [markdown]
 # ## Table by table
 
+
 # %%
+def beside_guided(metric, *names):
+    return tables.means(runs, each(["bneat_guided", *names], metric))
+
+
+loss = "The loss is the test NLL of a classifier, or the test RMSE of a regressor."
 page.table(
     "suite_loss",
-    tables.means(runs, each([*ours, *peers], "loss")),
-    "Test loss of each method on each table: the NLL of a classifier, or the RMSE of a regressor.",
+    beside_guided("loss", "catboost", "boosting", "bneat"),
+    f"Loss of the guided preset, boosted trees and B-NEAT. {loss}",
 )
-costs = {"Elements": "n_elements", "Stored numbers": "stored_numbers", "CPU seconds": "seconds"}
-columns = {f"Guided, {label}": of("bneat_guided", metric) for label, metric in costs.items()}
-columns |= {f"CatBoost, {label}": of("catboost", metric) for label, metric in list(costs.items())[1:]}
 page.table(
-    "suite_costs", tables.means(runs, columns), "Size and fitting time of the guided preset and of CatBoost."
+    "suite_loss_tuned",
+    beside_guided("loss", "linear_tuned", "mlp_tuned", "mlp_ensemble"),
+    f"Loss of the guided preset and its tuned peers. {loss}",
+)
+page.table(
+    "suite_loss_controls",
+    beside_guided("loss", *ours[1:]),
+    f"Loss of the guided preset, its first generation, and tightly capped networks. {loss}",
+)
+page.table(
+    "suite_stored_numbers",
+    beside_guided("stored_numbers", "catboost", "boosting", "mlp_ensemble"),
+    "How many numbers each fitted model must store.",
+)
+page.table(
+    "suite_seconds",
+    beside_guided("seconds", "catboost", "boosting", "mlp_ensemble"),
+    "CPU seconds of one fit of the guided preset and of its peers.",
 )
 columns = {f"Fifth {k}": of("bneat_guided", f"coverage_fifth_{k}") for k in range(1, 6)}
 page.table(

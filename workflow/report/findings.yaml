@@ -11,17 +11,21 @@ abstract:
 sentences:
   # ---------------------------------------------------------------- the abstract's
   competitive:
-    about: B-NEAT against the benchmarks
+    about: Experiment II
     text: >-
       {{ it.case("competitive_on_most",
         holds="On clean data, yes. B-NEAT is competitive with the thesis's three benchmarks on most data sets",
-        unclear="In part. It stays open whether B-NEAT is competitive with each benchmark on most data sets") }}:
-      outside MNIST its accuracy is {{ it.span("competitive_on_most", but="MNIST") }} points from the MLP's.
+        unclear="In part. It stays open whether B-NEAT is competitive with each benchmark on most data sets") }}.
+      Outside MNIST, its accuracy differs from a plain neural network's (MLP) by
+      {{ it.span("competitive_on_most", but="MNIST") }} points. {{ it.expect("many_classes", "holds") }} On MNIST it is
+      {{ it.size("many_classes") }} points behind, and the thesis too found it short there.
       {{ it.expect("smaller_graphs", "holds") }} Its networks are {{ it.span("smaller_graphs") }} times the MLP's size.
-      {{ it.expect("many_classes", "holds") }} On MNIST it is {{ it.size("many_classes") }} points behind, and the thesis
-      too found it short there.
+    pilot: >-
+      Outside MNIST, B-NEAT's accuracy differed from a plain neural network's (MLP) by
+      {{ it.span("competitive_on_most", but="MNIST") }} points, and on MNIST by {{ it.span("many_classes") }}. Its networks were
+      {{ it.span("smaller_graphs") }} times the MLP's size.
   robust:
-    about: wrong labels under one protocol
+    about: Experiment III
     text: >-
       {{ it.case("robust_to_wrong_labels", fails="No.", unclear="It is not shown to be.") }}
       With 10–40% of the labels wrong, its advantage over an MLP in accuracy kept is
@@ -30,21 +34,21 @@ sentences:
       With 10–40% of the labels wrong, B-NEAT's advantage over an MLP in accuracy kept was
       {{ it.span("robust_to_wrong_labels") }} points.
   robust_under_choices:
-    about: wrong labels under the author's choices
+    about: the variants from the author's code
     text: >-
-      {{ it.expect("robust_under_all_four", "holds") }} Under four choices in the author's code, which the thesis does not
-      discuss, the advantage is {{ it.span("robust_under_all_four") }} points.
+      {{ it.expect("robust_under_all_four", "holds") }} The thesis's result does appear under four choices in its author's
+      code, such as fine-tuning on the clean labels: the advantage is then {{ it.span("robust_under_all_four") }} points.
     pilot: >-
-      Under four choices in the author's code, which the thesis does not discuss, the advantage was
+      Under four choices in the author's code, such as fine-tuning on the clean labels, it was
       {{ it.span("robust_under_all_four") }} points.
   evolution_adds:
     about: evolution against its first generation
     text: >-
       {{ it.case("evolution_adds", fails="Little accuracy.", unclear="Some accuracy, on some data.") }}
-      Against its own first generation, fine-tuned, the whole search gains {{ it.span("evolution_adds") }} points, with a
-      clear gain on {{ it.where("evolution_adds", "supports") }}.
-      {{ it.expect("first_generation_competitive", "holds", "unclear") }} The first generation is shown to be
-      competitive on {{ it.count("first_generation_competitive", "supports") }} data sets.
+      {{ it.expect("first_generation_competitive", "holds", "unclear") }} The first generation, fine-tuned, is within 2 points of
+      the whole search, or above it, on {{ it.count("first_generation_competitive", "supports") }} data sets. The search changes
+      the accuracy by {{ it.span("evolution_adds") }} points, with a clear gain on {{ it.where("evolution_adds", "supports") }}.
+    pilot: The whole search changed the accuracy of the fine-tuned first generation by {{ it.span("evolution_adds") }} points.
   longer_search:
     about: the longer search
     text: >-
@@ -54,11 +58,11 @@ sentences:
   ranks_errors:
     about: uncertainty as a sign of errors
     text: >-
-      {{ it.expect("uncertainty_ranks_errors", "holds") }} B-NEAT's spread does rank its errors. Against the same
-      network's top probability, which needs no posterior, it is
-      {{ it.case("spread_ranks_better_than_confidence", holds="better", reversed="worse", too_small="no real gain",
-        unclear="not shown to be better") }} on most data sets ({{ it.span("spread_ranks_better_than_confidence") }} in area under the
-      risk–coverage curve, where lower is better).
+      {{ it.expect("uncertainty_ranks_errors", "holds") }} The spread of its predictions does point to its errors
+      ({{ it.span("uncertainty_ranks_errors") }} in area under the risk–coverage curve, against a random order).
+      {{ it.case("spread_ranks_better_than_confidence", holds="It does so better than", reversed="But on most data sets it does so worse than",
+        too_small="But on most data sets it does so hardly better than", unclear="It is not shown to do so better than") }} the same network's top
+      probability, which needs no posterior.
   posterior_spread:
     about: the comparison with Hamiltonian Monte Carlo
     text: >-
@@ -87,7 +91,7 @@ sentences:
       thesis's method on the three large data sets, and {{ it.span("guided_beats_pruning") }} over a dense network pruned to
       the same size.
   guided_on_suite:
-    about: guided on twenty other tables
+    about: the suite of twenty other tables
     text: >-
       On twenty other tables its loss is {{ it.shown("suite_rivals_catboost") }} times CatBoost's, with
       {{ it.span("suite_stores_less") }} times the stored numbers.
@@ -120,31 +124,31 @@ sentences:
   linear:
     about: the linear baseline
     text: >-
-      These data sets ask little. B-NEAT is {{ it.span("beats_linear") }} points from logistic regression, which the thesis
-      did not run, and clearly ahead on {{ it.where("beats_linear", "supports") }}; the claim that it wins on most
-      {{ it.case("beats_linear", fails="fails", unclear="stays open") }}.
+      These data sets ask little. B-NEAT's accuracy differs from that of logistic regression, which the thesis did not run, by
+      {{ it.span("beats_linear") }} points. It is clearly ahead on {{ it.where("beats_linear", "supports") }}, and clearly behind on
+      {{ it.where("beats_linear", "reversed") }}.{{ it.expect("beats_linear", "fails", "unclear") }}
   regression:
     about: regression
     text: >-
       In regression, which the thesis defines but does not run, B-NEAT's RMSE is {{ it.span("regression_works") }} times ridge
-      regression's and {{ it.span("regression_competitive") }} times the MLP's. That it is within 10% of the dense networks'
-      {{ it.case("regression_competitive", holds="holds", fails="fails", unclear="stays open") }}.
+      regression's and {{ it.span("regression_competitive") }} times the MLP's, so it is
+      {{ it.case("regression_competitive", holds="always", fails="not always", unclear="not shown to be") }} within 10% of the dense networks.
 
   # ---------------------------------------------------------------- what does not
   orderings:
     about: the thesis's ranking of its methods
     text: >-
-      The thesis ranks NEAT above B-NEAT; that
-      {{ it.case("neat_beats_bneat", fails="fails here", unclear="stays open here") }} ({{ it.span("neat_beats_bneat") }} points).
-      Its ranking of the MLP above B-MLP {{ it.case("mlp_beats_bmlp", holds="holds", fails="fails", unclear="stays open") }}
-      ({{ it.span("mlp_beats_bmlp") }}).
+      The thesis ranks NEAT above B-NEAT. We
+      {{ it.case("neat_beats_bneat", fails="do not find that", unclear="cannot confirm that") }}: they differ by
+      {{ it.span("neat_beats_bneat") }} points. It also ranks the MLP above B-MLP, which we
+      {{ it.case("mlp_beats_bmlp", holds="do find", fails="do not find", unclear="cannot confirm") }} ({{ it.span("mlp_beats_bmlp") }}).
   mlp_under_noise:
     about: Experiment III
     text: >-
       In the thesis the MLP's accuracy falls in step with the share of wrong labels.
       {{ it.case("mlp_falls_with_noise", fails="Ours does not", unclear="Ours is not shown to") }}: with 30% wrong, it changes by
-      {{ it.span("mlp_falls_with_noise") }} points. That being Bayesian adds robustness
-      {{ it.case("bayes_regularises", fails="fails too", unclear="stays open") }}.
+      {{ it.span("mlp_falls_with_noise") }} points. Being Bayesian
+      {{ it.case("bayes_regularises", fails="does not, as a rule,", unclear="is not shown to") }} make a network more robust.
   choices:
     about: the effect of each choice
     text: >-
@@ -168,59 +172,60 @@ sentences:
   first_generation:
     about: the first generation
     text: >-
-      The whole search is clearly more accurate than that control on {{ it.where("evolution_adds", "supports") }}, and clearly
-      less on {{ it.where("evolution_adds", "reversed") }}. The claim that it adds accuracy on most data sets
-      {{ it.case("evolution_adds", fails="fails", unclear="stays open") }}.
+      {{ it.expect("evolution_adds", "fails", "unclear") }} The whole search is clearly more accurate than that control on
+      {{ it.where("evolution_adds", "supports") }}, and clearly less accurate on {{ it.where("evolution_adds", "reversed") }}.
   random_search:
     about: the longer search
     text: >-
-      On MNIST, eight times the generations change the accuracy by {{ it.shown("longer_search_helps") }} points, and multiply
-      the size by {{ it.span("longer_search_grows") }}. That long search
-      {{ it.case("longer_search_beats_random", holds="beats", fails="does not usefully beat", unclear="is not shown to beat") }}
-      a random search of equal work ({{ it.span("longer_search_beats_random") }}), and
-      {{ it.case("longer_search_beats_first_generation", holds="beats", fails="does not usefully beat", unclear="is not shown to beat") }}
+      Eight times as many change the accuracy by {{ it.shown("longer_search_helps") }} points, and multiply the size by
+      {{ it.span("longer_search_grows") }}. That long search
+      {{ it.case("longer_search_beats_random", holds="beats", fails="has no useful lead over", unclear="is not shown to beat") }}
+      a random search of equal work ({{ it.span("longer_search_beats_random") }} points). It
+      {{ it.case("longer_search_beats_first_generation", holds="beats", fails="has no useful lead over", unclear="is not shown to beat") }}
       the first generation ({{ it.span("longer_search_beats_first_generation") }}).
   ga_random_search:
     about: the GA against random search
     text: >-
-      The GA {{ it.case("ga_beats_random_search", holds="beats", fails="does not usefully beat", unclear="is not shown to beat") }}
-      a random search with as many evaluations, at {{ it.shown("ga_beats_random_search") }} points.
+      The other paper's GA
+      {{ it.case("ga_beats_random_search", holds="beats", fails="has no useful lead over", unclear="is not shown to beat") }}
+      a random search with as many evaluations: {{ it.shown("ga_beats_random_search") }} points.
 
   # ---------------------------------------------------------------- uncertainty
   unseen_digits:
-    about: unseen digits, like for like
+    about: unseen digits
     text: >-
       Trained on the digits 0–4, B-NEAT picks out the digits 5–9 with an AUROC of
       {{ it.mean("bneat", "unseen_auroc", "mnist5") }}, and NEAT, which has no posterior, with
       {{ it.mean("neat", "unseen_auroc", "mnist5") }}. B-MLP gets {{ it.mean("bmlp", "unseen_auroc", "mnist5") }}, the MLP
       {{ it.mean("mlp", "unseen_auroc", "mnist5") }} and an ensemble of five {{ it.mean("mlp_ensemble", "unseen_auroc", "mnist5") }}.
-      That the posterior helps {{ it.case("posterior_helps_notice", holds="holds", fails="fails", unclear="stays open") }}; that the
-      dense network helps {{ it.case("network_helps_notice", holds="holds", fails="fails", unclear="stays open") }}.
+      A posterior {{ it.case("posterior_helps_notice", holds="helps", fails="is no reliable help", unclear="is not shown to help") }}
+      here, and a dense network {{ it.case("network_helps_notice", holds="helps", fails="is no reliable help", unclear="is not shown to help") }}.
   posterior:
     about: the comparison with Hamiltonian Monte Carlo
     text: >-
-      Beyond the sampler's own noise, the thesis's posterior is {{ it.span("posterior_predicts_like_hmc") }} from HMC's
-      predictions in total variation, so that it predicts like HMC
-      {{ it.case("posterior_predicts_like_hmc", holds="holds", fails="fails", unclear="stays open") }}. Without tempering, its
-      spread is {{ it.span("untempered_spreads_like_hmc") }} times HMC's, and its predictions are
-      {{ it.case("untempered_closer_to_hmc", holds="closer", reversed="further off", too_small="hardly closer",
+      The thesis's posterior
+      {{ it.case("posterior_predicts_like_hmc", holds="predicts", fails="does not predict", unclear="is not shown to predict") }} like HMC on most
+      data sets: its total variation from HMC, beyond the sampler's own noise, is {{ it.span("posterior_predicts_like_hmc") }}.
+      Without tempering, its spread is {{ it.span("untempered_spreads_like_hmc") }} times HMC's, and its predictions are
+      {{ it.case("untempered_closer_to_hmc", holds="closer", reversed="not closer", too_small="hardly closer",
         unclear="not shown to be closer") }} on most data sets.
 
   # ---------------------------------------------------------------- beyond the thesis
   guided_against_tuned:
     about: guided on the thesis's data
     text: >-
-      On the thesis's data sets it is {{ it.span("guided_competitive_with_tuned", 1) }} points from a tuned MLP. That it is
-      competitive with every tuned peer on most of them
-      {{ it.case("guided_competitive_with_tuned", holds="holds", fails="fails", unclear="stays open") }}. Without the caps on size
-      that the configuration sets there, it is {{ it.span("uncapped_guided_smaller") }} times the size of the thesis's MLP.
+      On most of the thesis's data sets it is
+      {{ it.case("guided_competitive_with_tuned", holds="competitive with every tuned peer", fails="not competitive with every tuned peer",
+        unclear="not shown to be competitive with every tuned peer") }}, and differs from a tuned MLP by
+      {{ it.span("guided_competitive_with_tuned", 1) }} points. The configuration caps its size there; uncapped, it is
+      {{ it.span("uncapped_guided_smaller") }} times the size of the thesis's MLP.
   suite:
-    about: guided on twenty other tables
+    about: the suite of twenty other tables
     text: >-
       On twenty tables that played no part in its design, the median fit has {{ it.aim("median_size") }} elements and takes
       {{ it.aim("median_seconds") }} CPU seconds. Its loss is {{ it.span("suite_beats_thesis") }} times B-NEAT's and
       {{ it.span("suite_rivals_mlps") }} times the tuned MLP's. Its search
-      {{ it.case("suite_search_helps", holds="beats", fails="does not usefully beat", unclear="is not shown to beat") }} its own first
+      {{ it.case("suite_search_helps", holds="beats", fails="has no useful lead over", unclear="is not shown to beat") }} its own first
       generation, with the lower loss on {{ it.aim("search_wins") }} tables. Under a tight cap it
-      {{ it.case("suite_tight_beats_pruning", holds="beats", fails="does not usefully beat", unclear="is not shown to beat") }}
+      {{ it.case("suite_tight_beats_pruning", holds="beats", fails="has no useful lead over", unclear="is not shown to beat") }}
       pruning a dense network, with the lower loss on {{ it.aim("tight_wins") }}.

@@ -1,10 +1,10 @@
 """LaTeX for result tables. They fit the `article` class, and need no package but booktabs."""
 
 import textwrap
+from typing import NamedTuple
 
-TEXT_WIDTH = 340  # points: the article class at 10 pt has 345
-COLUMN_GAP = 12
-WIDEST_LABEL = 150
+TEXT_WIDTH = 343  # points: the article class at 10 pt has 345
+WIDEST_LABEL, WIDEST_LABELS = 150, 260
 HEADER_CHARACTERS = 11
 
 _ESCAPES = {
@@ -28,6 +28,17 @@ _ESCAPES = {
     "§": r"\S{}",
 }
 
+
+class Font(NamedTuple):
+    """The size of a table's text, as a share of 10 pt, and the points between its columns."""
+
+    size: float = 1.0
+    gap: float = 12
+
+
+SMALL = Font(0.85, 5)
+SMALL_COMMANDS = rf"\footnotesize\setlength{{\tabcolsep}}{{{SMALL.gap / 2}pt}}"
+
 Lines = tuple[str, ...]  # a cell: its text, and then lines in small type
 
 
@@ -35,17 +46,23 @@ def latex_text(text: str) -> str:
     return "".join(_ESCAPES.get(character, character) for character in " ".join(text.split()))
 
 
-def tabular(header: list[str], body: list[list[Lines]], text_columns: int) -> str:
+def tabular(header: list[str], body: list[list[Lines]], text_columns: int, font: Font) -> str:
     """A `tabular`. Columns that do not fit beside the others continue below, under their own header."""
     titles = [textwrap.wrap(name, HEADER_CHARACTERS, break_long_words=False) or [""] for name in header]
     widths = [
-        max([*map(_width, title), *(_cell_width(row[column]) for row in body)])
+        max(
+            [
+                *(_cell_width((line,), font) for line in title),
+                *(_cell_width(row[column], font) for row in body),
+            ]
+        )
         for column, title in enumerate(titles)
     ]
     labels = list(range(text_columns))
-    kinds = ["l" if widths[column] <= WIDEST_LABEL else f"p{{{WIDEST_LABEL}pt}}" for column in labels]
-    room = TEXT_WIDTH + COLUMN_GAP - sum(min(widths[column], WIDEST_LABEL) + COLUMN_GAP for column in labels)
-    blocks = _blocks(widths, text_columns, room)
+    widest = min(WIDEST_LABEL, WIDEST_LABELS // text_columns)
+    kinds = ["l" if widths[column] <= widest else f"p{{{widest}pt}}" for column in labels]
+    room = TEXT_WIDTH + font.gap - sum(min(widths[column], widest) + font.gap for column in labels)
+    blocks = _blocks(widths, text_columns, room, font.gap)
     lines = [rf"\begin{{tabular}}{{@{{}}{''.join(kinds)}{'r' * len(blocks[0])}@{{}}}}"]
     for block in blocks:
         heads = [_stacked(titles[column], "l" if column in labels else "r") for column in labels + block]
@@ -55,12 +72,12 @@ def tabular(header: list[str], body: list[list[Lines]], text_columns: int) -> st
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"]) + "\n"
 
 
-def _blocks(widths: list[float], first: int, room: float) -> list[list[int]]:
+def _blocks(widths: list[float], first: int, room: float, gap: float) -> list[list[int]]:
     """The fewest equal groups of columns that fit, when stacked on one another."""
     columns = list(range(first, len(widths)))
     for count in range(1, len(columns)):
         size = -(-len(columns) // count)
-        if sum(max(widths[first + place :: size]) + COLUMN_GAP for place in range(size)) <= room:
+        if sum(max(widths[first + place :: size]) + gap for place in range(size)) <= room:
             return [columns[start : start + size] for start in range(0, len(columns), size)]
     return [[column] for column in columns] or [[]]
 
@@ -78,8 +95,8 @@ def _stacked(lines: list[str], side: str) -> str:
     return texts[0] if len(texts) == 1 else rf"\shortstack[{side}]{{" + r"\\".join(texts) + "}"
 
 
-def _cell_width(cell: Lines) -> float:
-    return max(_width(line) * (0.82 if place else 1) for place, line in enumerate(cell))
+def _cell_width(cell: Lines, font: Font) -> float:
+    return max(_width(line) * (0.81 if place else font.size) for place, line in enumerate(cell))
 
 
 def _width(text: str) -> float:

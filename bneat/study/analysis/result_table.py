@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from bneat.study.analysis.latex import Lines, latex_text, tabular
+from bneat.study.analysis.latex import SMALL, SMALL_COMMANDS, Font, Lines, latex_text, tabular
 
 
 class Cell(NamedTuple):
@@ -38,17 +38,22 @@ class ResultTable:
         )
         return f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody></table>"
 
-    def tabular(self) -> str:
+    def tabular(self, font: Font | None = None) -> str:
         """A bare `tabular`, which needs the booktabs package."""
         body: list[list[Lines]] = [
             [(c.text, c.interval, f"({c.note})" if c.note else "") for c in row] for row in self.body
         ]
-        return tabular(self.header, body, self.text_columns)
+        return tabular(self.header, body, self.text_columns, font or Font())
 
     def latex(self, caption: str, label: str) -> str:
-        """The same in a `table` environment."""
+        """The same in small type, in a `table` environment."""
         heading = rf"\caption{{{latex_text(f'{caption} {self.legend}')}}}\label{{{label}}}"
-        lines = [r"\begin{table}", r"\centering\footnotesize", heading + r"\smallskip", self.tabular()]
+        lines = [
+            r"\begin{table}",
+            r"\centering" + SMALL_COMMANDS,
+            heading + r"\smallskip",
+            self.tabular(SMALL),
+        ]
         return "\n".join(lines) + "\\end{table}\n"
 
 

@@ -67,6 +67,26 @@ def aims_table(aims: list[dict[str, Any]], runs: Runs) -> ResultTable:
     )
 
 
+def by_aim(table: ResultTable) -> ResultTable:
+    """The same data with a row per aim, which spells out only the misses."""
+    groups: list[list[list[Cell]]] = []
+    for row in table.body:
+        if row[0].text:
+            groups.append([])
+        groups[-1].append(row)
+    body = []
+    for rows in groups:
+        misses = [
+            f"{dataset.text}: {value.text}, against {bound.text}"
+            for _, dataset, bound, value, outcome in rows
+            if outcome.text == MISSED
+        ]
+        outcomes = [row[-1].text for row in rows]
+        met = f"{outcomes.count(MET)} of {len(rows) - outcomes.count(NOT_RUN)}"
+        body.append([rows[0][0], Cell("; ".join(misses) or "–"), Cell(met)])
+    return ResultTable(["Aim", "Missed", "Met"], body, table.data, text_columns=2)
+
+
 def _measure(aim: dict[str, Any], runs: Runs, dataset: str) -> tuple[float, str]:
     """The figure that the aim bounds, and the peer that it is measured against, if any."""
     if "total_of" in aim:

@@ -66,7 +66,7 @@ class Verdict:
         if math.isinf(self.seeds_needed):
             found.append(f"{power.SEED_COUNTS[-1]:,} seeds would not decide it.")
         elif self.seeds_needed > 0:
-            found.append(f"About {self.seeds_needed:,.0f} seeds would decide it.")
+            found.append(f"About {self.seeds_needed:,.0f} seeds in each comparison would decide it.")
         return found
 
     @property

@@ -26,7 +26,7 @@ SCORES = (
     *(f"{topology}_{measure}" for topology in TOPOLOGIES for measure in ("accuracy", "error")),
 )
 
-KEPT_STEPS = {round(1.1**power) for power in range(120)}
+STEP_EDGES = sorted({round(1.1**power) for power in range(120)})
 
 Points = Iterable[tuple[float, ...]]  # (x, y), or (x, y, weight)
 
@@ -151,6 +151,7 @@ def epoch_curves(record: Record) -> Iterator[tuple[str, Points]]:
         yield name, _thinned(list(enumerate(source.get("error_curve", []), start=1)))
 
 
-def _thinned(points: list[tuple]) -> list[tuple]:
-    """The points at steps that grow by about a tenth, the same for every run, and the last one."""
-    return [point for step, point in enumerate(points, 1) if step in KEPT_STEPS or step == len(points)]
+def _thinned(points: list[tuple]) -> Points:
+    """Neighbouring points averaged, in groups that grow with x and are the same for every run."""
+    edges = [edge for edge in STEP_EDGES if edge < len(points)]
+    return [tuple(part.mean(axis=0)) for part in np.split(np.array(points, float), edges) if len(part)]

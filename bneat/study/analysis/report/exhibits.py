@@ -74,6 +74,6 @@ def _caption(name: str, caption: str) -> str:
 
 def _picture(name: str, kind: str, content: bytes, caption: str, width: int | None = None) -> str:
     source = f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
-    size = f'width="{width}" style="--width: {width}px"' if width else 'class="network"'
+    size = f'width="{width}"' if width else 'class="network"'
     image = f'<img {size} alt="{escape(caption)}" src="{source}">'
     return f'<figure id="{name}"><div class="wide">{image}</div>{_caption(name, caption)}</figure>'

@@ -160,7 +160,8 @@ class Findings:
         sentences = [sentence for sentence in found if sentence.state != TO_COME]
         if waiting:
             lead = "The runs are not in yet for" if self.to_come else "This study has too few runs to judge"
-            sentences.append(Sentence(TO_COME, f"{lead} {listed([entry['about'] for entry in waiting])}."))
+            topics = dict.fromkeys(entry["about"] for entry in waiting)
+            sentences.append(Sentence(TO_COME, f"{lead} {listed(topics)}."))
         if hints := " ".join(filter(None, map(self._from_pilot, waiting))):
             sentences.append(Sentence(PILOT, f"From the pilot, which is no verdict: {hints}"))
         return sentences

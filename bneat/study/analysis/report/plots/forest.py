@@ -43,6 +43,7 @@ class Panel(NamedTuple):
     log: bool = False
     margin: float = 0.0  # shaded either side of zero
     published: Quantity | None = None
+    neutral: float | None = None  # where a line marks no effect; for differences, at zero anyway
 
 
 def forest(
@@ -109,8 +110,8 @@ def by_dataset(runs: Runs, panels: list[Panel], datasets: list[str] | None = Non
                     point_range(axis, row + offset, ends, look | {"label": label})
                 if quantity == panel.published and math.isfinite(theirs := runs.published(dataset, quantity)):
                     axis.plot(scale(quantity.metric) * theirs, row + offset, **PUBLISHED, markersize=5)
-        if first.minus:
-            axis.axvline(0, color=GREY, linewidth=1)
+        if first.minus or panel.neutral is not None:
+            axis.axvline(panel.neutral or 0, color=GREY, linewidth=1)
         if panel.margin:
             axis.axvspan(
                 *(scale(first.metric) * panel.margin * side for side in (-1, 1)), color=MARGIN, zorder=0

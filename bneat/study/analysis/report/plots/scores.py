@@ -74,19 +74,21 @@ def intervals(
     figure, axes = panels(datasets, height=0.55 + 0.25 * len(series), sharey=True)
     quantities = list(series.values())
     factor = scale(quantities[0].metric)
-    looks = styles(quantity.name for quantity in quantities)
+    methods = list(dict.fromkeys(quantity.method for quantity in quantities))
+    looks = [
+        styles(methods)[methods.index(q.method)] for q in quantities
+    ]  # variants are named beside their rows
     for axis, dataset in zip(axes, datasets, strict=True):
         seeds, colours = _seeds(runs, dataset, quantities), [look["color"] for look in looks]
         sns.violinplot(seeds, palette=colours, **VIOLIN, orient="h", alpha=0.25, inner=None, ax=axis)
         for place, (quantity, look) in enumerate(zip(quantities, looks, strict=True)):
-            plain = {key: look[key] for key in ("color", "marker")}  # each row has its name beside it
-            point_range(axis, place, factor * np.array(runs.interval(dataset, quantity)), plain)
+            point_range(axis, place, factor * np.array(runs.interval(dataset, quantity)), look)
             if math.isfinite(theirs := factor * runs.published(dataset, quantity)):
                 axis.plot(theirs, place, **PUBLISHED, markersize=6.5)
         if quantities[0].minus:
             axis.axvline(0, color=GREY, linewidth=1)
         name_rows(axis, list(series))
-        axis.locator_params("x", nbins=4)
+        axis.locator_params("x", nbins=4 if len(datasets) > 1 else 6)
     return finish(figure, label or axis_label(quantities[0].metric))
 
 

@@ -9,7 +9,9 @@ from itertools import cycle
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 from PIL import Image
@@ -33,8 +35,8 @@ METHOD_STYLES = {
     "bneat_no_finetune": ("#CC79A7", "v"),
     "bneat_no_evolution": ("#6b5b00", "P"),
     "linear": ("#777777", "X"),
-    "ga": ("#332288", "p"),
-    "bneat_guided": ("#009E73", "*"),
+    "ga": ("#332288", "*"),
+    "bneat_guided": ("#009E73", "p"),
     "dense_pruned": ("#882255", "d"),
     "boosting": ("#AA4499", "<"),
     "forest": ("#999933", ">"),
@@ -44,11 +46,11 @@ METHOD_STYLES = {
     "mlp_ensemble": ("#6699CC", "+"),
     "posterior": ("#CC3311", "8"),
 }
-# A variant has its method's colour and marker, with one of these.
-VARIANT_STYLES: list[dict[str, Any]] = [
-    {"linestyle": "--", "markerfacecolor": "white"},
-    {"linestyle": ":", "fillstyle": "left"},
-    {"linestyle": "-.", "fillstyle": "bottom"},
+# A variant has its method's marker and a shade of its colour: mixed with this much of white or black.
+VARIANT_STYLES: list[tuple[str, float, dict[str, Any]]] = [
+    ("white", 0.15, {"linestyle": "--", "markerfacecolor": "white"}),
+    ("white", 0.5, {"linestyle": "-."}),
+    ("black", 0.65, {"linestyle": ":"}),
 ]
 
 SETTINGS: dict[Any, Any] = {
@@ -84,9 +86,12 @@ def styles(names: Iterable[str]) -> list[dict[str, Any]]:
         method, _, variant = name.partition(":")
         if method not in known:
             known[method] = next(spare)
-        is_plain = variant in ("", "default") and name not in seen
-        look = dict(zip(("color", "marker"), known[method], strict=True))
-        chosen.append(look if is_plain else look | next(variants[method]))
+        look: dict[str, Any] = dict(zip(("color", "marker"), known[method], strict=True))
+        if variant not in ("", "default") or name in seen:
+            tint, share, line = next(variants[method])
+            mixed = np.average([to_rgb(look["color"]), to_rgb(tint)], axis=0, weights=[1 - share, share])
+            look |= line | {"color": to_hex(tuple(mixed))}
+        chosen.append(look)
         seen.add(name)
     return chosen
 
