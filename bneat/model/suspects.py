@@ -2,28 +2,27 @@
 
 import numpy as np
 
-_RIVAL_RATIO = 2.0
-_FAIR_RIVAL_RATIO = 3.0  # with every class made equally common
-_ODDS_RATIO = 10.0
-_WORST_SHARE = 0.05
-
 
 def suspect_labels(p: np.ndarray, given: np.ndarray) -> np.ndarray:
-    """A mask of the rows that another class explains much better, also once rarity is allowed for.
+    """A mask of the rows for which another class is over twice as likely, and not just for being commoner.
 
-    Where classes overlap, many true labels pass that test. So a label must also have far lower odds than
-    is usual in its class, or be among the worst few of it.
+    Where classes overlap, many true labels have such a rival, so a label must also stand out from its
+    class. The ratios are set so that, for normal classes at any distance, under a tenth of true ones do.
     """
-    rows = np.arange(len(p))
+    rows, rival = np.arange(len(p)), p.argmax(axis=1)
     p = np.clip(p, 1e-12, 1 - 1e-12)
-    fair = p / p.mean(axis=0)
-    own = p[rows, given]
-    has_rival = (
-        (p > _RIVAL_RATIO * own[:, None]) & (fair > _FAIR_RIVAL_RATIO * fair[rows, given, None])
-    ).any(axis=1)
-    odds, stands_out = own / (1 - own), np.zeros(len(p), bool)
+    odds, fair = p / (1 - p), p / p.mean(axis=0)  # `fair` is as if all classes were equally common
+    own, fair_ratio = odds[rows, given], fair[rows, rival] / fair[rows, given]
+
+    # By class: quantiles of its own odds, and the median odds that its rows give each class.
+    quantiles, medians = np.zeros((p.shape[1], 3)), np.zeros((p.shape[1], p.shape[1]))
     for label in np.unique(given):
-        in_class = odds[given == label]
-        worst = np.sort(in_class)[int(_WORST_SHARE * len(in_class))]
-        stands_out[given == label] = in_class < max(np.median(in_class) / _ODDS_RATIO, worst)
-    return has_rival & stands_out
+        quantiles[label] = np.quantile(own[given == label], [0.07, 0.5, 0.75], method="inverted_cdf")
+        medians[label] = np.median(odds[given == label], axis=0)
+    lowest, median, upper = quantiles[given].T
+
+    among_the_worst = (own < lowest) & (fair_ratio > 1.5)
+    far_below_usual = (own < median / 10) & (fair_ratio > 3)
+    # Wrong labels can make up half of a rare class, and then set its median.
+    typical_of_rival = (own < upper / 40) & (own < 2 * medians[rival, given])
+    return (p[rows, rival] > 2 * p[rows, given]) & (among_the_worst | far_below_usual | typical_of_rival)
