@@ -19,7 +19,7 @@ def describe(examples: Examples) -> None:
     rows = []
     for name, kind in examples.kinds.items():
         if name in x.dtypes:
-            facts = [*_facts(x.column(name), units.get(name, "")), kind.reason]
+            facts = [*_facts(x.cells[name], units.get(name, "")), kind.reason]
             rows.append([name, kind.name, "; ".join(filter(None, facts))])
         elif examples.weights is not None and name == examples.weights.name:
             rows.append([name, "weight", "; ".join(_facts(examples.weights, ""))])

@@ -36,7 +36,7 @@ def wild_cell_report(
 ) -> str:
     """Names the wild cells of a frame, which `x` encodes, and of a regressor's target, if there are any."""
     table = as_table(frame)
-    wild = [table.column(name)[rows] for name, rows in wild_inputs(encoder, x).items()]
+    wild = [table.cells[name][rows] for name, rows in wild_inputs(encoder, x).items()]
     if target is not None and (rows := wild_cells(target.to_numpy()[:, None])[:, 0]).any():
         wild.insert(0, target[rows])
     if not wild:

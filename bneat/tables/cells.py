@@ -64,7 +64,7 @@ def meaning(cell: object) -> str:
         return str(int(value) if value.is_integer() else array.array("f", [value])[0])
     if moment := _ISO_MOMENT.fullmatch(text):
         return f"{moment[1]} {moment[2] or '00:00'}{moment[3] or ':00'}"
-    return str(TRUTH_VALUES.get(text, text))
+    return str(TRUTH_VALUES.get(text, text.replace("_", " ")))
 
 
 def spellings(names: Iterable[str]) -> dict[str, int]:

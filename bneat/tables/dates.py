@@ -11,6 +11,7 @@ import pandas as pd
 from dateutil import parser
 
 from bneat.tables.cells import MISSING_AMONG_NUMBERS, fold, seconds_of, tidy
+from bneat.tables.numbers import read_cell, read_numbers
 from bneat.tables.table import FIRST_YEAR, FIRST_YEAR_OF_FORMAT_1, Notation, Table
 
 EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
@@ -37,6 +38,9 @@ _OF_FORMAT_1 = re.compile(
     r"(?:(?:T|,? )[\d:.]+(?: ?[ap]m)?(?: ?(?:Z|UTC|[-+]\d\d:?\d\d))?)?",
     re.I,
 )
+# A spreadsheet's day numbers for 1982 to 2064. Other programs count today's days with smaller numbers.
+SERIAL_DAYS = (30_000, 60_000)
+_SERIAL_OF_EPOCH = 25_569
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:[\d:.+Z-]+)?")
 
 
@@ -75,7 +79,7 @@ def looks_like_date(cell: object, format_1: bool = False) -> bool:
 
 def require_dates(table: Table, name: str, fix: str = "Write it like 2024-01-31, or empty it.") -> Dates:
     """A column that must hold dates or nothing. Times without a zone count as UTC."""
-    column = table.column(name)
+    column = table.cells[name]
     if column.dtype.kind == "M":
         since = pd.to_datetime(column, utc=True).dt.tz_localize(None).to_numpy() - np.datetime64(0, "s")
         return Dates(since / np.timedelta64(1, "D"))
@@ -95,9 +99,8 @@ def require_dates(table: Table, name: str, fix: str = "Write it like 2024-01-31,
 
 def require_times(table: Table, name: str, fix: str = "Write it like 07:35:00, or empty it.") -> np.ndarray:
     """A column that must hold times of day, durations or nothing, in seconds."""
-    column = table.column(name)
-    if column.dtype.kind == "m":
-        return column.dt.total_seconds().to_numpy(float, na_value=np.nan)
+    if table.dtypes[name].kind == "m":
+        return read_numbers(table, name).values
     codes, cells = table.distinct(name)
     return _all_or_missing(table, name, codes, cells, list(map(seconds_of, cells)), "is not a time", fix)
 
@@ -151,7 +154,13 @@ def _order(table: Table, name: str, codes: np.ndarray, cells: list[object], lear
 
 def _days(cell: object, day_first: bool, first_year: int) -> float | None:
     if not looks_like_date(cell):
-        return None
+        point, comma, unit, is_bound = read_cell(cell)
+        serial = point or comma or 0
+        return (
+            serial - _SERIAL_OF_EPOCH
+            if SERIAL_DAYS[0] <= serial <= SERIAL_DAYS[1] and not (unit or is_bound)
+            else None
+        )
     text = _plain(cell)
     year_last = _YEAR_LAST.fullmatch(text)
     if year_last and int(year_last[3 if day_first else 1]) > 12:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from bneat.tables.cells import MISSING, MISSING_AMONG_NUMBERS, fold, seconds_of, tidy
-from bneat.tables.dates import looks_like_date
+from bneat.tables.dates import SERIAL_DAYS, looks_like_date
 from bneat.tables.numbers import is_number, read_numbers
 from bneat.tables.table import Table, shorten
 
@@ -16,6 +16,7 @@ FEW_VALUES = 10
 _ID_NAME = re.compile(
     r"(?i:(?:.*[\W_])?(?:id|uuid|key|no\.?|nr\.?)|index|row|#|unnamed: ?0|id[\W_].*)|.*[a-z]I[dD]"
 )
+_DATE_NAME = re.compile(r"(?i:(?<![a-z])(?:date|datum|fecha)(?![a-z]))|(?<=[a-z])Date(?![a-z])")
 
 
 class Kind(NamedTuple):
@@ -51,6 +52,9 @@ def kind_of(table: Table, name: str) -> Kind:
     # Among a few whole numbers, words that recur are values too, like "3+" after 0, 1 and 2.
     words_are_values = n_strays > 1 and n_distinct <= 3 * FEW_VALUES and whole
     if len(values) and _rare(n_strays, len(values)) and not words_are_values and not code:
+        serial = SERIAL_DAYS[0] <= values.min() and values.max() <= SERIAL_DAYS[1]
+        if serial and _DATE_NAME.search(name) and not table.format_1:
+            return Kind("date", "named like one, and holds a spreadsheet's day numbers")
         return Kind("number")
     if numbers.mixes_units and many and all(is_number(cells[each]) for each in set(codes[numbers.strays])):
         return Kind("number")

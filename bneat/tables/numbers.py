@@ -98,12 +98,11 @@ def is_number(cell: object) -> bool:
 
 def read_numbers(table: Table, name: str, *, guess: bool = False) -> Numbers:
     """A column as numbers. Unless `guess` is set, a cell like 1,234 that nothing decides is refused."""
-    column, learned = table.column(name), table.learned.get(name)
-    no_strays = np.zeros(len(column), bool)
-    if column.dtype.kind == "m":
-        return Numbers(column.dt.total_seconds().to_numpy(float, na_value=np.nan), no_strays)
-    if column.dtype.kind in "iufb":
-        return Numbers(column.to_numpy(float, na_value=np.nan), no_strays)
+    learned, no_strays = table.learned.get(name), np.zeros(len(table.cells), bool)
+    if table.dtypes[name].kind == "m":
+        return Numbers(table.cells[name].dt.total_seconds().to_numpy(float, na_value=np.nan), no_strays)
+    if table.dtypes[name].kind in "iufb":
+        return Numbers(table.cells[name].to_numpy(float, na_value=np.nan), no_strays)
     codes, cells = table.distinct(name)
     if (table.options.decimal or (learned and learned.decimal)) != "," and (plain := _plain_numbers(cells)):
         return Numbers(plain[0][codes], no_strays, decimal=table.options.decimal or plain[1])
@@ -168,7 +167,7 @@ def require_numbers(table: Table, name: str, fix: str = "Correct the cell, or em
         fix = "Replace infinity with a finite number, or with a missing value."
         raise table.refuse(name, np.isinf(numbers.values), "is infinite", fix)
     if numbers.bounds.any():
-        example = tidy(table.column(name).iloc[int(np.argmax(numbers.bounds))])
+        example = tidy(table.cells[name].iloc[int(np.argmax(numbers.bounds))])
         table.notes.append(
             f"In {name!r}, bounds such as {example!r} count as numbers ({numbers.bounds.sum():,} cells)."
         )

@@ -54,7 +54,6 @@ class Table:
     # Know no times, codes, bounds or further date forms, as the fit that wrote a checkpoint of format 1.
     format_1: bool = False
     decimal_marks: set[tuple[str, str]] | None = None  # kept by `numbers`, once it has looked
-    _columns: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def names(self) -> list[str]:
@@ -68,11 +67,11 @@ class Table:
     def empty_columns(self) -> set[str]:
         return {self.names[i] for i in np.flatnonzero(self.cells.isna().to_numpy().all(axis=0))}
 
-    def column(self, name: str) -> pd.Series:
-        """Kept, since pandas' look-up of a column outweighs the work on it in a wide table."""
-        if name not in self._columns:
-            self._columns[name] = self.cells[name]
-        return self._columns[name]
+    @cached_property
+    def _objects(self) -> dict[str, np.ndarray]:
+        """The columns of Python objects. In a wide table, pandas' look-up of one outweighs the work on it."""
+        names = [name for name, dtype in self.dtypes.items() if dtype == np.dtype(object)]
+        return dict(zip(names, self.cells[names].to_numpy().T, strict=True))
 
     @cached_property
     def _spellings(self) -> dict[str, int]:
@@ -101,9 +100,9 @@ class Table:
 
     def distinct(self, name: str) -> tuple[np.ndarray, list[object]]:
         """A column's distinct cells, and each row's position among them. Blanks of any type become None."""
-        column = self.column(name)
+        column: Any = self._objects[name] if name in self._objects else self.cells[name]
         try:
-            codes, uniques = pd.factorize(column.to_numpy() if column.dtype == object else column)
+            codes, uniques = pd.factorize(column)
         except TypeError as error:
             position = next(i for i, cell in enumerate(column) if not pd.api.types.is_scalar(cell))
             raise TypeError(
@@ -120,7 +119,7 @@ class Table:
     def refuse(self, name: str, rows: np.ndarray, problem: str, fix: str, frame_fix: str = "") -> TableError:
         """The error for the cells of a column that the mask `rows` marks. It quotes the first."""
         position, n_more = int(np.argmax(rows)), int(rows.sum()) - 1
-        cell = shorten(str(self.column(name).iloc[position]).strip())
+        cell = shorten(str(self.cells[name].iloc[position]).strip())
         more = f" (and {n_more:,} more in this column)" if n_more else ""
         advice = fix if self.from_file else frame_fix or fix
         return TableError(f"{self.place(name, position)}: {cell!r} {problem}{more}. {advice}")

@@ -8,6 +8,7 @@ import pandas as pd
 from bneat import BayesianNEATClassifier, BayesianNEATRegressor
 
 TINY = {"n_generations": 3, "pop_size": 6, "n_species": 2, "random_state": 0}
+QUICK = TINY | {"n_generations": 1}
 AWKWARD_NAME = '=size """<b>\'&\\n{0} größe\nimport os'
 AWKWARD_LABELS = ['=HYPERLINK("x")', '</text><i>\'"""\\', "年"]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from product_examples import TINY
+from product_examples import QUICK
 
 from bneat import BayesianNEATClassifier
 from bneat.estimators.cautions import TableWarning
@@ -51,6 +51,12 @@ def test_each_form_of_date_gives_the_date(read, form, step):
 @pytest.mark.parametrize("form", ["%H:%M", "%H:%M:%S", "%I:%M %p"])
 def test_each_form_of_time_gives_the_time(read, form):
     assert read(MOMENTS.strftime(form)).x["a"].tolist() == (MOMENTS - MOMENTS.floor("D")).tolist()
+
+
+def test_a_spreadsheets_day_numbers_are_dates_under_a_dates_name(read):
+    x = read([45_322, 45_352], visitDate=[45_322, 45_352], candidates=[45_322, 45_352]).x
+    assert x["visitDate"].astype(str).tolist() == ["2024-01-31", "2024-03-01"]
+    assert x["a"].tolist() == x["candidates"].tolist() == [45_322, 45_352]
 
 
 def test_two_digit_years_follow_a_stated_rule(read):
@@ -105,7 +111,7 @@ def test_only_cycles_that_training_spans_give_inputs(values, cycles):
 )
 def test_what_repeats_is_learned_and_exported(form, label, tmp_path):
     x = pd.DataFrame({"t": MOMENTS.strftime(form)})
-    model = BayesianNEATClassifier(**TINY | {"n_generations": 1}).fit(x[:300], label[:300])
+    model = BayesianNEATClassifier(**QUICK).fit(x[:300], label[:300])
     assert model.score(x[300:], label[300:]) >= 0.93
     model.export(tmp_path / "m.py")
     rows = x[:10] if form != "%Y-%m-%d %H:%M:%S+00" else pd.DataFrame({"t": MOMENTS[:10]})
@@ -121,7 +127,7 @@ def test_measurements_below_a_limit_are_numbers_with_a_note(read):
     assert examples.x["a"].tolist() == values.tolist()
     assert "bounds such as '<0.30' count as numbers" in examples.notes[0]
     with pytest.warns(TableWarning, match="'<0.30'"):
-        BayesianNEATClassifier(**TINY | {"n_generations": 1}).fit(pd.DataFrame({"a": cells}), values > 0.7)
+        BayesianNEATClassifier(**QUICK).fit(pd.DataFrame({"a": cells}), values > 0.7)
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,8 @@ RETYPED = {
     "numbers as written truth values": ([1, 0, 1], ["TRUE", "FALSE", "true"]),
     "numbers as categories": ([1.5, 2, 3], pd.Categorical([1.5, 2, 3])),
     "dates as text": (STAMPS, STAMPS.astype(str)),
+    "dates as a spreadsheet's numbers": (STAMPS, [45_322, 45_352, 45_322.3125]),
+    "levels with underscores": (["New York", "Leeds"], ["new_york", "Leeds"]),
     "dates in seconds": (STAMPS, STAMPS.astype("M8[s]")),
     "dates in another zone": (STAMPS, STAMPS.dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")),
     "levels as dates": (pd.Categorical(["2024-01-31", "2024-03-01", "2024-01-31T07:30"]), STAMPS),
@@ -149,10 +151,10 @@ def test_a_value_in_another_type_or_precision_gives_the_same_inputs(trained, giv
         ([0.12, 0.5], ["12%"], "is in %, but the model learned it as fractions"),
         (["12%", "50%"], [0.12], "seems to hold fractions"),
         (["07:35", "23:00"], [0.31], "is not a time"),
-        (STAMPS, [45_322], "is not a date"),
+        (STAMPS, [19_753], "is not a date"),
     ],
 )
-def test_a_spreadsheets_inner_number_is_refused_rather_than_misread(trained, given, message):
+def test_a_number_in_an_unknown_unit_is_refused_rather_than_misread(trained, given, message):
     with pytest.raises(ValueError, match=message):
         Encoder.fit(pd.DataFrame({"a": trained})).transform(pd.DataFrame({"a": given}))
 
