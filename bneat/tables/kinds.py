@@ -68,7 +68,9 @@ def kind_of(table: Table, name: str) -> Kind:
     if n_dates and _rare(n_meant - n_dates, n_dates):
         return Kind("date")
     n_times = sum(counts[i] for i in present if seconds_of(cells[i]) is not None)
-    if n_times and _rare(n_meant - n_times, n_times) and not table.format_1:
+    # Among a few times, a word such as "noon" is one more category.
+    all_times = n_times == n_meant or (len(present) > FEW_VALUES and _rare(n_meant - n_times, n_times))
+    if n_times and all_times and not table.format_1:
         return Kind("time")
 
     reason = code and f"the leading zero of {code!r} marks a code"

@@ -31,7 +31,11 @@ def names_found(grid: Sequence[Sequence[Any]], expected: Sequence[str]) -> int:
 
 
 def frame_of(
-    grid: Sequence[Sequence[Any]], expected: Sequence[str], header_row: int | None, notes: list[str]
+    grid: Sequence[Sequence[Any]],
+    expected: Sequence[str],
+    header_row: int | None,
+    notes: list[str],
+    row_names_possible: bool = False,
 ) -> pd.DataFrame:
     """The data under their column names. `expected` names, such as the target's, help to find the header."""
     rows: list[Row] = [
@@ -53,7 +57,7 @@ def frame_of(
             notes.append(f"Row {rows[0][0]} holds units, not data, and was skipped.")
             rows = rows[1:]
     _remove_footer(rows, header, notes)
-    if header_row != 0 and _has_row_names(rows, header):
+    if row_names_possible and header_row != 0 and _has_row_names(rows, header):
         notes.append("Each row starts with a name that has no header, as R writes them; those are left out.")
         rows = [(number, cells[1:]) for number, cells in rows]
     if not rows:

@@ -26,7 +26,7 @@ def read_table(
     """The named columns of a file, or of "-". `expected` names help to find the sheet and the header."""
     options = options or ReadOptions()
     notes: list[str] = []
-    separator = None
+    separator, row_names_possible = None, False
     with naming_file(path):
         content = read_bytes(path)
         grid: Sequence[Sequence[Any]]
@@ -37,6 +37,8 @@ def read_table(
         else:
             text = delimited.decode(content, options.encoding, notes)
             grid, separator = delimited.split_rows(text, options.separator)
-        cells = layout.frame_of(grid, expected, options.header_row, notes)
+            # An extra cell in each row is more often a comma inside a cell, unless rows start in R's quotes.
+            row_names_possible = separator != "," or text.count('\n"') >= len(grid) - 1
+        cells = layout.frame_of(grid, expected, options.header_row, notes, row_names_possible)
         check_shape(*cells.shape)
     return Table(cells, options, from_file=True, separator=separator, notes=notes)

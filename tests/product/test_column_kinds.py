@@ -131,9 +131,11 @@ def test_measurements_below_a_limit_are_numbers_with_a_note(read):
 
 
 @pytest.mark.parametrize(
-    "cells", [["<=50", ">50"], ["1", "2", "3", ">3"], ["02139", "10001", "94110"]], ids=str
+    "cells",
+    [["<=50", ">50"], ["1", "2", "3", ">3"], ["02139", "10001", "94110"], ["7 am"] * 20 + ["noon"]],
+    ids=str,
 )
-def test_bounds_among_few_values_and_codes_are_categories(read, cells):
+def test_codes_and_a_few_values_among_bounds_or_words_are_categories(read, cells):
     examples = read(cells * 10, y=cells * 10)
     assert examples.x["a"].tolist() == examples.y.tolist() == cells * 10
 

@@ -95,6 +95,11 @@ def test_rs_row_names_are_left_out(read, separator):
     assert "as R writes them" in examples.notes[0]
 
 
+def test_a_comma_inside_every_row_is_not_taken_for_row_names(read):
+    with pytest.raises(TableError, match="row 2 has 4 cells"):
+        read(b"id,price,y\n1,12,5,stay\n2,13,5,leave\n")
+
+
 @pytest.mark.parametrize("target", ["y", "column_3", "no"])
 def test_text_without_a_header_is_advised_to_say_so(read, target):
     content = b"yes,yes,no\nno,yes,yes\nyes,no,no\n"
