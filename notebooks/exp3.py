@@ -33,7 +33,7 @@ page.figure(
     "figure_4_2",
     plots.against_noise(runs, methods, ("f1", "accuracy")),
     "Test scores against the share of wrong labels. Lines are means, and bands one standard deviation "
-    "each way.",
+    "each way. The levels that are not judged have fewer seeds.",
 )
 page.table(
     "exp3_accuracy_change",

@@ -12,7 +12,7 @@
 # *Guided* is still a population of Bayesian genomes in species, but children inherit trained weights, and
 # gradients say where to grow and what to prune (`docs/guided.md`). It was partly developed on these data
 # sets, which favours it here. Its size here is capped by the configuration, at about the thesis's published
-# sizes; *uncapped* is the default. *Boosting* and *Forest* are scikit-learn's. *Dense, pruned* is a dense
+# sizes; *uncapped* is the default. *Boosting* and *Forest* are scikit-learn's. *Pruned dense* is a dense
 # Bayesian network, trained and gradually pruned to the same size with as much work.
 
 # %%

@@ -86,10 +86,14 @@ def test_names_and_numbers_survive_the_compact_tables(name):
     assert back[["dataset", "accuracy"]].values.tolist() == [[name, 1 / 3], [name, -0.1]]
 
 
-def test_a_noise_curve_uses_the_same_seeds_at_every_level():
-    runs = runs_of(rows("mlp", [0.9, 0.8, 0.1]), rows("mlp", [0.7, 0.6], label_noise=0.2))
+def test_a_noise_curve_uses_the_same_seeds_at_every_judged_level():
+    runs = runs_of(
+        rows("mlp", [0.9, 0.8, 0.1]),
+        rows("mlp", [0.7, 0.6], label_noise=0.2),
+        rows("mlp", [0.3], label_noise=0.8),
+    )
     (line,) = plots.against_noise(runs, ["mlp", "bneat"]).axes[0].lines
-    np.testing.assert_allclose(line.get_xydata(), [[0, 85], [0.2, 65]])
+    np.testing.assert_allclose(line.get_xydata(), [[0, 85], [0.2, 65], [0.8, 30]])
     assert plots.against_noise(runs, ["mlp"], noise="attribute_noise") is None
 
 

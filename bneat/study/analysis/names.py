@@ -49,7 +49,7 @@ METHODS = {
     "linear": "Linear",
     "ga": "GA",
     "bneat_guided": "Guided",
-    "dense_pruned": "Dense, pruned",
+    "dense_pruned": "Pruned dense",
     "boosting": "Boosting",
     "forest": "Forest",
     "linear_tuned": "Tuned linear",

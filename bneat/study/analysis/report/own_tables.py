@@ -8,7 +8,7 @@ import pandas as pd
 from bneat.study.analysis.claims.comparisons import Comparison, compare
 from bneat.study.analysis.collect.storage import Collection
 from bneat.study.analysis.names import axis_label, listed, method_label, metric_style, number
-from bneat.study.analysis.quantities import Runs, accuracy_change, of
+from bneat.study.analysis.quantities import JUDGED_NOISE, Runs, accuracy_change, of
 from bneat.study.analysis.report import plots, tables
 from bneat.study.analysis.report.exhibits import Exhibits
 
@@ -39,7 +39,9 @@ def own_table(name: str, frame: pd.DataFrame, collections: dict[str, Collection]
         for other in names[1:]
     ]
     exhibits, prefix = Exhibits(), f"own_{place}"
-    curves, drawn = _curves(name, collections), names[:MOST_CURVES]
+    curves = _curves(name, collections)
+    drawn = [method for method in names if method in set(curves["name"])][:MOST_CURVES]
+    under_noise = [m for m in names if runs.values(name, of(m, "accuracy", label_noise=JUDGED_NOISE[0]))]
     calibration = (
         plots.curves(
             curves, drawn, "Nominal coverage", "Share of test rows covered", "coverage", diagonal=True
@@ -53,7 +55,8 @@ def own_table(name: str, frame: pd.DataFrame, collections: dict[str, Collection]
         exhibits.table(
             f"{prefix}_methods",
             tables.by_method(runs, name, names, metrics),
-            f"Every method on {name}, from the lowest test {metric_style(loss).name} up.",
+            f"Every method on {name}, from the lowest test {metric_style(loss).name} up. “No evolution” and "
+            "“No fine-tuning” are B-NEAT without that stage, and elements are a network's nodes and links.",
         ),
         exhibits.figure(
             f"{prefix}_paired",
@@ -63,7 +66,7 @@ def own_table(name: str, frame: pd.DataFrame, collections: dict[str, Collection]
         ),
         exhibits.figure(
             f"{prefix}_robustness",
-            plots.against_noise(runs, names, band=False),
+            plots.against_noise(runs, under_noise, band=False),
             "Robustness: test accuracy when some training labels are wrong. Lines are means over the seeds.",
         ),
         exhibits.table(

@@ -1,8 +1,9 @@
 """Figures of scores against the level of noise in the training data."""
 
+import math
 from typing import Any
 
-import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -86,14 +87,18 @@ def _draw(
 ) -> None:
     levels = runs.levels(dataset, quantity, noise)
     by_level = [runs.values(dataset, quantity.where(**{noise: level})) for level in levels]
-    # Clean runs have more seeds. A curve uses the same splits throughout.
-    splits = [split for split in (by_level or [{}])[0] if all(split in values for values in by_level)]
-    if not splits:
+    # Clean runs have more seeds, and levels that are not judged have fewer. The judged part of a curve uses
+    # the same splits throughout, and the rest those of them that it has.
+    last = max(JUDGED_NOISE) if noise == "label_noise" else math.inf
+    judged = [set(values) for level, values in zip(levels, by_level, strict=True) if level <= last]
+    shared = sorted(set.intersection(*judged or [set()]))
+    if not shared:
         return
-    scores = scale(quantity.metric) * np.array([[values[split] for split in splits] for values in by_level])
-    mean = scores.mean(axis=1)
+    scores = scale(quantity.metric) * pd.DataFrame(
+        [[v.get(split) for split in shared] for v in by_level], dtype=float
+    )
+    mean, deviation = scores.mean(axis=1), scores.std(axis=1)
     axis.plot(levels, mean, **look, label=label)
-    if band and len(splits) > 1:
-        deviation = scores.std(axis=1, ddof=1)
-        top = np.minimum(mean + deviation, scale(quantity.metric))
-        axis.fill_between(levels, mean - deviation, top, color=look["color"], alpha=0.11, linewidth=0)
+    if band:
+        ends = ((mean + side * deviation).clip(0, scale(quantity.metric)) for side in (-1, 1))
+        axis.fill_between(levels, *ends, color=look["color"], alpha=0.11, linewidth=0)
