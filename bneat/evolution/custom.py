@@ -11,7 +11,7 @@ import numpy as np
 
 from bneat.evolution.loop import State
 from bneat.evolution.speciation import Species
-from bneat.genome.genes import Genome
+from bneat.genome.genes import ACTIVATIONS, Genome
 from bneat.support.workers import Workers
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -145,7 +145,9 @@ def _checked_mutant(
     child: Genome, mutate: Mutation, rng: np.random.Generator, next_key: int
 ) -> tuple[Genome, int]:
     """Sorted and valid, since the kernels check nothing, and with keys for new nodes that no genome has."""
-    mutant = mutate(copy.deepcopy(child), rng)
+    mutant = mutate(Genome._make(map(copy.copy, child)), rng)
+    if isinstance(mutant, Genome) and all(map(np.array_equal, mutant, child)):
+        return child, next_key  # checking takes longer than breeding
     try:
         if not isinstance(mutant, Genome):
             raise ValueError(f"it returned {type(mutant).__name__}, not a Genome")
@@ -154,6 +156,8 @@ def _checked_mutant(
         genes = len(mutant.nodes) + len(mutant.links)
         if len(mutant.activations) != len(mutant.nodes) or not len(mutant.mu) == len(mutant.sigma) == genes:
             raise ValueError("each node needs an activation, and each node and link a mu and a sigma")
+        if not set(mutant.activations) <= set(range(len(ACTIVATIONS))):
+            raise ValueError(f"an activation is an index into {ACTIVATIONS}")
         mutant = Genome.of(*mutant)
         mutant.validate()
     except ValueError as error:

@@ -107,6 +107,7 @@ def test_an_adapter_replaces_the_presets_operators():
         (mutation(lambda genome, rng: genome._replace(mu=genome.mu[1:])), "a mu and a sigma"),
         (mutation(lambda genome, rng: genome._replace(links=genome.links + 50)), "node that does not exist"),
         (mutation(lambda genome, rng: genome._replace(n_inputs=900)), "changed the number of inputs"),
+        (mutation(lambda genome, rng: genome._replace(activations=genome.activations + 9)), "an index into"),
         (speciation(lambda genomes: [0]), "1 labels for 10 genomes"),
         (speciation(lambda genomes: range(len(genomes))), "10 species.*room for 5"),
     ],

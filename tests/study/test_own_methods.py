@@ -1,5 +1,6 @@
 """A method, an operator or a speciation rule from outside the package, and the comparison of such methods."""
 
+import re
 import sys
 
 import pandas as pd
@@ -163,3 +164,12 @@ def test_the_example_operator_makes_smaller_networks(folder, monkeypatch):
     for record in study.records("compare"):
         sizes[record["method"]] += record["history"][1]["mean_elements"]
     assert sizes["examples.prune_weakest.prune"] < sizes["bneat"]
+
+
+def test_the_manuals_functions_run_in_the_study(folder):
+    blocks = re.findall(r"```python\n(.*?)```", (PROJECT / "docs" / "extending.md").read_text("utf-8"), re.S)
+    assert (PROJECT / "examples" / "prune_weakest.py").read_text().endswith(blocks[0])
+    (folder / "my_ideas" / "manual.py").write_text("\n".join(blocks), "utf-8")
+    compared = [f"my_ideas.manual:{name}" for name in ("prune", "by_depth", "method", "neighbours")]
+    study = trained(folder, "compare", compare=compared, seeds=1)
+    assert [record["metrics"]["accuracy"] > 0.5 for record in study.records("compare")] == [True] * 4
