@@ -100,5 +100,5 @@ def _draw(
     mean, deviation = scores.mean(axis=1), scores.std(axis=1)
     axis.plot(levels, mean, **look, label=label)
     if band:
-        ends = ((mean + side * deviation).clip(0, scale(quantity.metric)) for side in (-1, 1))
-        axis.fill_between(levels, *ends, color=look["color"], alpha=0.11, linewidth=0)
+        low, high = ((mean + side * deviation).clip(0, scale(quantity.metric)) for side in (-1, 1))
+        axis.fill_between(levels, low, high, color=look["color"], alpha=0.11, linewidth=0)
