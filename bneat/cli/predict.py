@@ -8,7 +8,7 @@ import pandas as pd
 
 from bneat.cli.common import check_output, read_options, write
 from bneat.model.storage import load_model
-from bneat.model.table_model import TableModel, central_interval
+from bneat.model.table_model import TableModel
 from bneat.network.devices import backend_for
 from bneat.support.spreadsheets import csv_text
 from bneat.tables import Table, read_table
@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _predictions(model: TableModel, x: np.ndarray, coverage: float) -> pd.DataFrame:
     if model.classes is None:
         mean, std = model.predictor.moments(x)
-        lower, upper = central_interval(mean, std, coverage).T
+        lower, upper = model.predictor.interval(x, coverage).T
         return pd.DataFrame({"prediction": mean, "std": std, "lower": lower, "upper": upper})
     probabilities = model.predictor.probabilities(x)
     columns = {

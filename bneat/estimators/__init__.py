@@ -10,7 +10,6 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from bneat.estimators.base import BayesianNEAT
 from bneat.estimators.inputs import Target, class_weights_of, classes_of, costs_of, numbers_of
 from bneat.model.storage import load_model
-from bneat.model.table_model import central_interval
 
 __all__ = ["BayesianNEATClassifier", "BayesianNEATRegressor", "load"]
 
@@ -96,8 +95,7 @@ class BayesianNEATRegressor(RegressorMixin, BayesianNEAT):
 
     def predict_interval(self, X: Any, coverage: float = 0.9) -> np.ndarray:
         """(rows, 2): the lower and upper ends of the central interval that should hold `coverage`."""
-        mean, std = self.predict(X, return_std=True)
-        return central_interval(mean, std, coverage)
+        return self._fitted().predictor.interval(self._encode(X).x, coverage)
 
 
 def load(path: str | os.PathLike[str]) -> BayesianNEATClassifier | BayesianNEATRegressor:

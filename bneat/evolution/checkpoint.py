@@ -16,7 +16,9 @@ from bneat.settings.common import SearchSettings
 from bneat.support.files import check_writable, write_atomically
 
 FILE_NAME = "checkpoint.json"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+# The defaults of `guided` when format 1 was written. A search that began with them goes on with today's.
+_GUIDED_DEFAULTS_1 = {"pop_size": 10, "n_species": 3, "max_stagnation": 6, "validation_share": 0.1}
 # These decide how long, how fast or where the search runs, or what follows it, but not its course.
 _FREE_SETTINGS = ("n_generations", "parallel_evaluation", "n_processes", "is_fine_tuning", "device")
 
@@ -46,6 +48,7 @@ class Checkpoint:
         }
         self._identity = json.loads(json.dumps({"data": digest.hexdigest(), **fixed}))
         self._n_generations = settings.n_generations
+        self.loaded_version = FORMAT_VERSION
 
     def save(self, seed: int, state: State) -> None:
         population = [genome.to_json() for genome in state.population]
@@ -61,6 +64,8 @@ class Checkpoint:
         content = self._read()
         saved, plain = content["identity"], content["state"]
         changed = sorted(name for name in saved if saved[name] != self._identity.get(name))
+        if self.loaded_version == 1 and "training_steps" in saved:
+            changed = [name for name in changed if (name, saved[name]) not in _GUIDED_DEFAULTS_1.items()]
         changed += ["random_state"] * (seed not in (None, content["seed"]))
         if changed:
             raise (OtherDataError if "data" in changed else ValueError)(
@@ -87,6 +92,7 @@ class Checkpoint:
             raise ValueError(f"the checkpoint {self.path} comes from a newer bneat; upgrade to resume it")
         if not whole:
             raise ValueError(f"the checkpoint {self.path} is damaged; delete it to start afresh")
+        self.loaded_version = document["format_version"]
         return document["content"]
 
 

@@ -1,12 +1,11 @@
 """The generation loop of the thesis's Figure 3.7. Presets differ only in their operators."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from bneat.evolution.reproduction import select
-from bneat.evolution.speciation import SpeciationRule, Species, speciate
+from bneat.evolution.speciation import SpeciationRule, Species
 from bneat.genome.batch import Batch, element_counts
 from bneat.genome.genes import Genome
 from bneat.settings.common import SearchSettings
@@ -39,6 +38,9 @@ class Operators(Protocol):
     def start(self, rng: np.random.Generator, workers: Workers) -> list[Genome]:
         """The first generation."""
 
+    def select(self, state: State, rng: np.random.Generator) -> tuple[list[int], list[tuple[int, int]]]:
+        """The elites that survive, and each child's parents, the fitter one first."""
+
     def breed(
         self, state: State, couples: list[tuple[int, int]], rng: np.random.Generator, workers: Workers
     ) -> tuple[list[Genome], int]:
@@ -48,6 +50,16 @@ class Operators(Protocol):
         self, elites: list[Genome], children: list[Genome], rng: np.random.Generator, workers: Workers
     ) -> tuple[list[Genome], np.ndarray]:
         """The new population, which operators may have trained, and its fitness."""
+
+    def speciate(
+        self,
+        population: list[Genome],
+        fitness: np.ndarray,
+        generation: int,
+        n_species: int,
+        earlier: Sequence[tuple[Species, Genome]] = (),
+    ) -> list[Species]:
+        """Divide the population, continuing the `earlier` species, each given with its representative."""
 
     def update_front(
         self, front: list[dict[str, float]], population: list[Genome]
@@ -59,7 +71,7 @@ def step(
     state: State | None,
     seed: int,
     workers: Workers,
-    speciation: SpeciationRule = speciate,
+    speciation: SpeciationRule | None = None,
 ) -> State:
     """The generation after `state`.
 
@@ -72,8 +84,8 @@ def step(
         A generation's random stream depends on this and on its number alone.
     workers : Workers
         The threads, and the deadline past which this raises OutOfTimeError.
-    speciation : callable
-        In place of `bneat.evolution.speciation.speciate`.
+    speciation : callable, optional
+        In place of the operators' `speciate`.
     """
     settings = operators.settings
     generation = state.generation + 1 if state else 1
@@ -86,7 +98,7 @@ def step(
         next_key = 1 + max(int(each.nodes[-1]) for each in children)
         state = State(0, [], np.zeros(0), [], next_key, [], [])
     else:
-        survivors, couples = select(state.species, state.fitness, state.generation, settings, rng)
+        survivors, couples = operators.select(state, rng)
         elites = [state.population[index] for index in survivors]
         children, next_key = operators.breed(state, couples, rng, workers)
 
@@ -96,7 +108,7 @@ def step(
 
     # 3. Divide it into species.
     earlier = [(each, state.population[each.representative]) for each in state.species]
-    species = speciation(population, fitness, generation, settings.n_species, earlier)
+    species = (speciation or operators.speciate)(population, fitness, generation, settings.n_species, earlier)
 
     # 4. Record it.
     history = [*state.history, _summary(generation, population, fitness)]
@@ -109,7 +121,7 @@ def generations(
     seed: int,
     workers: Workers,
     state: State | None = None,
-    speciation: SpeciationRule = speciate,
+    speciation: SpeciationRule | None = None,
 ) -> Iterator[State]:
     """Each new state until the budget is spent. Reporting and saving are the caller's business."""
     while state is None or state.generation < operators.settings.n_generations:
@@ -117,7 +129,9 @@ def generations(
         yield state
 
 
-def evolve(operators: Operators, seed: int, workers: Workers, speciation: SpeciationRule = speciate) -> State:
+def evolve(
+    operators: Operators, seed: int, workers: Workers, speciation: SpeciationRule | None = None
+) -> State:
     """The last state of a whole search."""
     for state in generations(operators, seed, workers, None, speciation):
         last = state

@@ -1,5 +1,6 @@
 """A preset: everything that the one fit leaves open, from scaling to the predictor."""
 
+from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -9,10 +10,13 @@ from bneat.genome.genes import Genome
 from bneat.model.predictor import Predictor
 from bneat.model.scaling import Scaling
 from bneat.model.support import Support
+from bneat.model.target import TargetScale
 from bneat.network.cpu.sampling import noise_table
 from bneat.supervised.interface import TrainingData
 from bneat.support.streams import Purpose, stream
 from bneat.support.workers import Workers
+
+_CENTRES_IN_USE = 8  # few, since an export stores them
 
 
 class ScaledData(NamedTuple):
@@ -27,11 +31,15 @@ class ScaledData(NamedTuple):
         """The genome on unscaled rows, without any noise of the target's own."""
         genome = genome.pruned()
         table = noise_table(genome, n_samples, stream(seed, Purpose.PREDICTION))
-        unit, centre, _, _, scale = (float(each[0]) for each in self.target)
-        in_units: dict[str, Any] = (
-            {} if self.rows.n_classes else {"target_mean": unit * centre, "target_scale": unit * scale}
+        used, rng = genome.input_links() > 0, stream(seed, Purpose.SUPPORT_IN_USE)
+        in_use = Support.of(self.rows.x_fit[:, used], rng, _CENTRES_IN_USE) if used.any() else None
+        predictor = Predictor(genome, self.rows.n_classes, self.inputs, self.support, table, in_use)
+        if self.rows.n_classes:
+            return predictor
+        unit, centre, scale = (
+            float(each[0]) for each in (self.target.unit, self.target.centre, self.target.scale)
         )
-        return Predictor(genome, self.rows.n_classes, self.inputs, self.support, table, **in_units)
+        return replace(predictor, target=TargetScale(unit * centre, unit * scale))
 
 
 class Outcome(NamedTuple):
@@ -57,6 +65,12 @@ class Preset(Operators, Protocol):
     @classmethod
     def for_rows(cls, data: TrainingData, settings: Any, rng: np.random.Generator, workers: Workers) -> Self:
         """The operators on scaled rows, after any tuning that precedes the search."""
+
+    def from_format_1(self, state: State, seed: int, workers: Workers) -> State:
+        """The state of a checkpoint of format 1, as these operators can go on from it."""
+
+    def champions(self, state: State) -> list[Genome]:
+        """The genomes of a search's last generation that go on to `finish`."""
 
     def first_genome(self, rng: np.random.Generator) -> Genome:
         """What stands in for the champions if time runs out before a first generation is whole."""

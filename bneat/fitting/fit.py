@@ -14,7 +14,7 @@ from bneat.evolution.checkpoint import Checkpoint
 from bneat.evolution.guided.operators import GuidedOperators
 from bneat.evolution.loop import State, generations
 from bneat.evolution.preset import Preset
-from bneat.evolution.speciation import SpeciationRule, speciate
+from bneat.evolution.speciation import SpeciationRule
 from bneat.evolution.thesis.operators import ThesisOperators
 from bneat.fitting.preparation import PREDICTION_SAMPLES, check_rows, prepare
 from bneat.genome.genes import Genome
@@ -61,7 +61,7 @@ def fit_network(
     scaling: GivenScaling | None = None,
     n_samples: int = PREDICTION_SAMPLES,
     adapt: Adapter = lambda operators: operators,
-    speciation: SpeciationRule = speciate,
+    speciation: SpeciationRule | None = None,
     resume: State | None = None,
 ) -> Fit:
     """Evolve and finish a network. Ctrl-C returns the best so far.
@@ -91,7 +91,7 @@ def fit_network(
     adapt : callable, optional
         Gets the preset's operators and returns those to use, such as a subclass with another `breed`.
     speciation : callable, optional
-        In place of `bneat.evolution.speciation.speciate`.
+        In place of the preset's `speciate`.
     resume : State, optional
         The `state` of an earlier fit with the same rows and seed, from which the search goes on.
     """
@@ -114,10 +114,14 @@ def fit_network(
         now = time.monotonic()
         time_left = started + limit - now
         workers.deadline = now + operators.search_share * time_left
+        if store and state and store.loaded_version == 1:
+            state = operators.from_format_1(state, seed, workers)
         state = _search(operators, speciation, state, seed, workers, store, report)
 
         workers.deadline = now + _TRAINING_SHARE * time_left
-        genomes = state.champions() if state else [operators.first_genome(np.random.default_rng(seed))]
+        genomes = (
+            operators.champions(state) if state else [operators.first_genome(np.random.default_rng(seed))]
+        )
         try:
             genomes = operators.finish(genomes, seed, workers)
         except KeyboardInterrupt:
@@ -132,7 +136,7 @@ def fit_network(
 
 def _search(
     operators: Preset,
-    speciation: SpeciationRule,
+    speciation: SpeciationRule | None,
     state: State | None,
     seed: int,
     workers: Workers,

@@ -47,7 +47,7 @@ def prepare(
     drawn = split_rows(y, n_classes, preset.validation_share(settings), rng)
     fit, validation = split or drawn
     order = np.concatenate([fit, validation])
-    z = inputs.apply(x[order])
+    z = inputs.for_training(x[order])
     scaled_y = y[order].astype(np.int64) if n_classes else target.apply(y[order, None])[:, 0]
     fitted = slice(len(fit))
     held = slice(len(fit) if len(validation) else 0, None)  # a handful of rows must serve for both

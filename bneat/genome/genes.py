@@ -8,8 +8,10 @@ import numpy as np
 from bneat.genome.graph import Wiring, count_elements, wire
 from bneat.supervised.interface import Size
 
-ACTIVATIONS = ("identity", "tanh", "relu", "sigmoid", "hyperbola")  # the last is √(1 + z²) − 1
-IDENTITY, TANH, RELU, SIGMOID, HYPERBOLA = range(len(ACTIVATIONS))
+# A hyperbola is √(1 + z²) − 1, and a threshold is the steep sigmoid (1 + tanh(STEEPNESS z)) / 2.
+ACTIVATIONS = ("identity", "tanh", "relu", "sigmoid", "hyperbola", "threshold", "square")
+IDENTITY, TANH, RELU, SIGMOID, HYPERBOLA, THRESHOLD, SQUARE = range(len(ACTIVATIONS))
+STEEPNESS = 20.0  # lets weights of an ordinary size, which the prior allows, make a sharp step
 MIN_SIGMA = 1e-6
 KEY_LIMIT = 2**30  # so that a link's two keys fit one integer
 
@@ -67,6 +69,11 @@ class Genome(NamedTuple):
     def n_elements(self) -> int:
         """Nodes and links on a path to an output."""
         return count_elements(self.wiring())
+
+    def input_links(self) -> np.ndarray:
+        """Per input, how many links leave it."""
+        sources = self.links[:, 0]
+        return np.bincount(-1 - sources[sources < 0], minlength=self.n_inputs)
 
     def keeping(self, nodes: np.ndarray, links: np.ndarray) -> "Genome":
         """The genome with only the nodes and links that two boolean masks mark."""

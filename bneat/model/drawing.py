@@ -13,7 +13,13 @@ from bneat.tables.table import shorten
 POSITIVE, NEGATIVE, INK = "#1f6fb2", "#d95f02", "#222222"  # told apart by the colour-blind too
 MAX_LABELLED_LINKS = 40  # beyond that, the numbers are tooltips only
 RADIUS, MARGIN, LEGEND_HEIGHT, LEGEND_WIDTH = 15, 14, 56, 620
-SHORT_NAMES = {"identity": "Σ", "sigmoid": "sigm", "hyperbola": "hyp"}  # to fit inside a node
+SHORT_NAMES = {
+    "identity": "Σ",
+    "sigmoid": "sigm",
+    "hyperbola": "hyp",
+    "threshold": "step",
+    "square": "z²",
+}  # to fit inside a node
 LABEL_SIZE = np.array([72, 14])
 Places = dict[int, np.ndarray]  # each node's (x, y), by key
 

@@ -6,8 +6,8 @@ import pprint
 from types import ModuleType
 from typing import Any
 
-from bneat.genome.genes import ACTIVATIONS
-from bneat.model import scaling, standalone, support
+from bneat.genome.genes import ACTIVATIONS, STEEPNESS
+from bneat.model import noise, scaling, standalone, support
 from bneat.model.columns import CategoryColumn
 from bneat.model.encoding import CONSTANT_TOLERANCE
 from bneat.model.predictor import NUMBER_FIELDS, Predictor
@@ -60,13 +60,21 @@ def _constants(model: TableModel) -> dict[str, Any]:
         "named": model.named,
         "columns": columns,
         **{name: predictor[name] for name in NUMBER_FIELDS},
-        "scaling": list(zip(*predictor["scaling"].values(), strict=True)),
+        "target_scale": predictor["target"],
+        "noise": predictor["noise"],
+        "largest_log_factor": noise.LARGEST_LOG_FACTOR,
+        "scaling": [column[:-2] for column in zip(*predictor["scaling"].values(), strict=True)],
+        "bounds": list(zip(predictor["scaling"]["low"], predictor["scaling"]["high"], strict=True)),
         "limit": scaling.LIMIT,
-        "ranges": list(zip(predictor["support"]["low"], predictor["support"]["high"], strict=True)),
+        "support": predictor["support"],
+        "drift_support": (predictor["support_in_use"] or predictor["support"])
+        if predictor["drift"]
+        else None,
+        "needed_inputs": model.predictor.needed_inputs().nonzero()[0].tolist(),
         "range_margin": support.RANGE_MARGIN,
-        "radius": predictor["support"]["radius"],
         "radius_margin": support.RADIUS_MARGIN,
-        "centres": predictor["support"]["centres"],
+        "steepness": STEEPNESS,
+        "n_outputs": model.predictor.genome.n_outputs,
         "nodes": _nodes(model.predictor),
     }
 

@@ -1,5 +1,6 @@
 """Prediction in plain Python. `bneat.model.export` copies this file and puts a model in MODEL."""
 
+import bisect
 import csv
 import datetime
 import json
@@ -29,6 +30,8 @@ _ACTIVATIONS = {
     "relu": lambda z: max(z, 0.0),
     "sigmoid": lambda z: 0.5 + 0.5 * math.tanh(z / 2),
     "hyperbola": lambda z: math.sqrt(z * z + 1) - 1,
+    "threshold": lambda z: 0.5 + 0.5 * math.tanh(MODEL["steepness"] * z),
+    "square": lambda z: z * z,
 }
 
 
@@ -52,18 +55,14 @@ def predict_uncertainty(rows: Iterable[Any]) -> list[dict[str, Any]]:
 def describe(row: Any) -> dict[str, Any]:
     """One row's prediction, probabilities or std, total, aleatoric, epistemic and unfamiliar."""
     inputs, novel = _encode(row)
-    z = [_scale(value, *scaling) for value, scaling in zip(inputs, MODEL["scaling"], strict=True)]
-    distance = min(math.dist(z, centre) for centre in MODEL["centres"])
-    beyond = [(max(low - v, v - high), high - low) for v, (low, high) in zip(z, MODEL["ranges"], strict=True)]
-    unfamiliar = (
-        novel
-        or distance > MODEL["radius_margin"] * MODEL["radius"] + 1e-9
-        or any(gap > MODEL["range_margin"] * span + 1e-9 for gap, span in beyond)
-    )
+    far = [_scale(value, *scaling) for value, scaling in zip(inputs, MODEL["scaling"], strict=True)]
+    outputs = _sample([max(low, min(high, v)) for v, (low, high) in zip(far, MODEL["bounds"], strict=True)])
     if MODEL["labels"] is None:
-        answer = _regress(_sample(z)[0], max(distance - MODEL["radius"], max(beyond)[0], 0.0))
+        needed = [far[index] for index in MODEL["needed_inputs"]]
+        answer = _regress(outputs, _excess(needed, MODEL["drift_support"]) if MODEL["drift"] else 0.0)
     else:
-        answer = _classify(_sample(z))
+        answer = _classify(outputs)
+    unfamiliar = novel or _is_outside(far, MODEL["support"])
     return {**answer, "epistemic": answer["total"] - answer["aleatoric"], "unfamiliar": unfamiliar}
 
 
@@ -144,11 +143,27 @@ def _days(cell: Any) -> float:
     return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp() / 86_400
 
 
-def _scale(value: float, unit: float, centre: float, bend: float, mean: float, scale: float) -> float:
+def _scale(value: float, unit: float, centre: float, asinh_scale: float, mean: float, scale: float) -> float:
     value = value / unit - centre
-    if bend:
-        value = math.asinh(value / bend)
+    if asinh_scale:
+        value = math.asinh(value / asinh_scale)
     return max(-MODEL["limit"], min(MODEL["limit"], (value - mean) / scale))
+
+
+def _distance(z: list[float], support: dict[str, Any]) -> float:
+    return min(math.dist(z, centre) for centre in support["centres"])
+
+
+def _is_outside(z: list[float], support: dict[str, Any]) -> bool:
+    return _distance(z, support) > MODEL["radius_margin"] * support["radius"] + 1e-9 or any(
+        max(low - v, v - high) > MODEL["range_margin"] * (high - low) + 1e-9
+        for v, low, high in zip(z, support["low"], support["high"], strict=True)
+    )
+
+
+def _excess(z: list[float], support: dict[str, Any]) -> float:
+    beyond = [max(low - v, v - high) for v, low, high in zip(z, support["low"], support["high"], strict=True)]
+    return max(_distance(z, support) - support["radius"], *beyond, 0.0)
 
 
 def _sample(z: list[float]) -> list[list[float]]:
@@ -168,7 +183,7 @@ def _sample(z: list[float]) -> list[list[float]]:
         activate = _ACTIVATIONS[node["activation"]]
         draws = zip(means, variances, node["noise"], strict=True)
         values[node["key"]] = [activate(m + math.sqrt(s) * noise) for m, s, noise in draws]
-    return [values[key] for key in range(len(MODEL["labels"] or [0]))]
+    return [values[key] for key in range(MODEL["n_outputs"])]
 
 
 def _entropy(probabilities: list[float]) -> float:
@@ -177,7 +192,9 @@ def _entropy(probabilities: list[float]) -> float:
 
 def _classify(outputs: list[list[float]]) -> dict[str, Any]:
     samples, share = [], MODEL["random_label_share"]
-    for logits in zip(*outputs, strict=True):
+    width = len(MODEL["labels"])
+    members = [outputs[start : start + width] for start in range(0, len(outputs), width)]
+    for logits in (sample for member in members for sample in zip(*member, strict=True)):
         largest = max(logits)
         weights = [math.exp(logit - largest) for logit in logits]
         scale = (1 - share) / sum(weights)
@@ -190,16 +207,46 @@ def _classify(outputs: list[list[float]]) -> dict[str, Any]:
     return {"prediction": label, "probabilities": mean, "total": total, "aleatoric": aleatoric}
 
 
-def _regress(samples: list[float], excess: float) -> dict[str, Any]:
-    mean, scale = sum(samples) / len(samples), MODEL["target_scale"]
-    spread = sum((sample - mean) ** 2 for sample in samples) / len(samples)
-    variance = MODEL["noise_variance"] + spread + MODEL["drift"] * excess**2
+def _regress(outputs: list[list[float]], excess: float) -> dict[str, Any]:
+    noise, log_factor = MODEL["noise"], 0.0
+    if noise["has_output"]:
+        *outputs, last = outputs
+        log_factor = max(
+            -MODEL["largest_log_factor"], min(MODEL["largest_log_factor"], sum(last) / len(last))
+        )
+    samples = [sample for member in outputs for sample in member]
+    mean = sum(samples) / len(samples)
+    log_factor += _interpolate(mean, noise["knots"], noise["log_factors"])
+    aleatoric = MODEL["noise_variance"] * math.exp(2 * log_factor)
+    variance = aleatoric + noise["spread_weight"] * sum((each - mean) ** 2 for each in samples) / len(samples)
+    prediction, slope = _in_units(mean, variance, MODEL["target_scale"])
+    variance += MODEL["drift"] * excess**2
     return {
-        "prediction": MODEL["target_mean"] + scale * mean,
-        "std": scale * math.sqrt(variance),
-        "total": scale * scale * variance,
-        "aleatoric": scale * scale * MODEL["noise_variance"],
+        "prediction": prediction,
+        "std": slope * math.sqrt(variance),
+        "total": slope * slope * variance,
+        "aleatoric": slope * slope * aleatoric,
     }
+
+
+def _interpolate(x: float, knots: list[float], values: list[float]) -> float:
+    after = bisect.bisect(knots, x)
+    if after in (0, len(knots)):
+        return values[max(after - 1, 0)]
+    share = (x - knots[after - 1]) / (knots[after] - knots[after - 1])
+    return values[after - 1] + share * (values[after] - values[after - 1])
+
+
+def _in_units(mean: float, variance: float, target: dict[str, Any]) -> tuple[float, float]:
+    """The target's mean, and its slope by the scaled target there."""
+    scale, power, shift = target["scale"], target["power"], target["shift"]
+    y = target["mean"] + scale * mean
+    if power == 0.5:
+        y = max(y, 0.0) ** 2 + scale**2 * variance - shift
+    elif power == 0:
+        y = math.exp(min(y + scale**2 * variance / 2, target["ceiling"])) - shift
+    y = max(y, 0.0) if target["is_nonnegative"] else y
+    return y, scale * (1.0 if power == 1 else 2 * math.sqrt(y + shift) if power else y + shift)
 
 
 def _main() -> None:

@@ -1,4 +1,4 @@
-"""Where the training rows lie, in all columns, whether the network uses them or not."""
+"""Where the training rows lie, in some scaled columns."""
 
 import warnings
 from typing import Any, NamedTuple
@@ -25,21 +25,28 @@ class Support(NamedTuple):
     high: np.ndarray
 
     @classmethod
-    def of(cls, z: np.ndarray, rng: np.random.Generator) -> "Support":
+    def of(cls, z: np.ndarray, rng: np.random.Generator, n_centres: int = _MOST_CENTRES) -> "Support":
         sample = z[rng.permutation(len(z))[:_MOST_ROWS]]
         # Rows lie closer to centres that they helped to place, so a third of them stay out.
         placing = sample[len(sample) // 3 :]
         distinct = np.array(list({row.tobytes(): row for row in placing}.values()))
         with warnings.catch_warnings(action="ignore"):  # an emptied cluster just keeps its centre
             centres, _ = kmeans2(
-                placing, distinct[: min(_MOST_CENTRES, len(placing) // 4 + 1)], 5, minit="matrix"
+                placing, distinct[: min(n_centres, len(placing) // 4 + 1)], 5, minit="matrix"
             )
         radius = np.quantile(cdist(sample, centres).min(axis=1), _TYPICAL_SHARE, method="higher")
         return cls(centres, float(radius), z.min(axis=0), z.max(axis=0))
 
+    def restricted(self, columns: np.ndarray) -> "Support":
+        """On fewer columns. The radius stays, so it flags no row that the whole would let pass."""
+        return Support(self.centres[:, columns], self.radius, self.low[columns], self.high[columns])
+
+    def n_numbers(self) -> int:
+        return self.centres.size + 1 + 2 * len(self.low)
+
     def excess(self, z: np.ndarray) -> np.ndarray:
         """How far rows lie outside the training data, in scaled units: 0 for most rows like them."""
-        beyond_range = np.maximum(self.low - z, z - self.high).max(axis=1)
+        beyond_range = np.maximum(self.low - z, z - self.high).max(axis=1, initial=0)
         return np.maximum(np.maximum(self._distance(z) - self.radius, beyond_range), 0)
 
     def unfamiliar(self, z: np.ndarray) -> np.ndarray:

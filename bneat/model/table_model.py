@@ -1,5 +1,6 @@
 """A predictor with the columns and labels of the table that it learned from."""
 
+import itertools
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -50,11 +51,12 @@ class TableModel:
         return (probabilities if self.costs is None else probabilities * self.costs).argmax(axis=1)
 
     def encode(self, frame: pd.DataFrame | Table) -> Inputs:
-        """The table needs the columns that the network reads, or at least one if it reads none."""
+        """The table needs the columns that predictions depend on, or at least one if there are none."""
         table = as_table(frame)
         absent = [each.name for each in self.encoder.columns if table.find(each.name) is None]
         if absent:
-            needed = self.columns_used or ({absent[0]} if len(absent) == len(self.encoder.columns) else set())
+            needed = set(itertools.compress(self.encoder.sources, self.predictor.needed_inputs()))
+            needed = needed or ({absent[0]} if len(absent) == len(self.encoder.columns) else set())
             absent = [name for name in absent if name not in needed]
         return Inputs(*self.encoder.encode(table, set(absent)), absent)
 
@@ -63,7 +65,8 @@ class TableModel:
         return self.predictor.moments(x)[0] if self.classes is None else self.predictor.probabilities(x)
 
     def uncertainty(self, rows: Inputs) -> pd.DataFrame:
-        unfamiliar = np.logical_or.reduce([self.predictor.unfamiliar(rows.x), *rows.novel.values()])
+        given = ~np.isin(self.encoder.sources, rows.absent)
+        unfamiliar = np.logical_or.reduce([self.predictor.unfamiliar(rows.x, given), *rows.novel.values()])
         with np.errstate(over="ignore", invalid="ignore"):
             parts = self.predictor.uncertainty(rows.x)
         if not np.isfinite(parts).all():
@@ -84,8 +87,7 @@ class TableModel:
     def suspects(self, x: np.ndarray, y: np.ndarray) -> pd.DataFrame:
         """The rows whose targets look wrong, worst first, indexed by position."""
         if self.classes is None:
-            mean, std = self.predictor.moments(x)
-            deviations = np.abs(y - mean) / np.maximum(std, np.finfo(float).tiny)
+            mean, deviations = self.expected(x), self.predictor.deviations(x, y)
             rows = pd.DataFrame({"label": y, "prediction": mean, "deviations": deviations})
             return rows[deviations > SUSPECT_DEVIATIONS].sort_values(
                 "deviations", ascending=False, kind="stable"
@@ -103,8 +105,8 @@ class TableModel:
 
     def inputs_used(self) -> pd.DataFrame:
         """The inputs that have a path to an output, with their columns and how many links leave them."""
-        sources = self.predictor.genome.pruned().links[:, 0]
-        inputs, links = np.unique(-1 - sources[sources < 0], return_counts=True)
+        counts = self.predictor.genome.pruned().input_links()
+        inputs, links = np.flatnonzero(counts), counts[counts > 0]
         names, columns = self.encoder.input_names, self.encoder.sources
         return pd.DataFrame(
             {"input": [names[i] for i in inputs], "column": [columns[i] for i in inputs], "links": links}
@@ -112,7 +114,7 @@ class TableModel:
 
     def svg(self) -> str:
         outputs = [self.target] if self.classes is None else [f"{self.target} = {c}" for c in self.classes]
-        return draw_svg(self.predictor.genome, self.encoder.input_names, outputs)
+        return draw_svg(self.predictor.genome, self.encoder.input_names, self.predictor.output_names(outputs))
 
 
 def class_indices(labels: np.ndarray, classes: np.ndarray) -> np.ndarray:

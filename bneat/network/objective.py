@@ -34,7 +34,7 @@ class Rows(NamedTuple):
 
     x: np.ndarray  # (blocks, inputs, 64)
     y: np.ndarray  # (blocks, 64)
-    present: np.ndarray  # (blocks, 64): each row's weight, which is positive, and 0 for padding
+    present: np.ndarray  # (blocks, 64): each row's weight; 0 for padding and for rows that are held out
     normals: np.ndarray  # drawn ahead: a node's noise is a window of them at a random offset
 
     @classmethod

@@ -9,10 +9,18 @@ import torch
 from torch.distributions import Normal, kl_divergence
 from torch.nn import functional
 
-from bneat.genome.genes import MIN_SIGMA, Genome
+from bneat.genome.genes import MIN_SIGMA, STEEPNESS, Genome
 from bneat.network.objective import GAUSSIAN, LEARNED, NOISY_LABELS, SQUARED_ERROR, SQUASHED, Objective
 
-_ACTIVATIONS = (torch.nn.Identity(), torch.tanh, torch.relu, torch.sigmoid, lambda z: (1 + z**2).sqrt() - 1)
+_ACTIVATIONS = (
+    torch.nn.Identity(),
+    torch.tanh,
+    torch.relu,
+    torch.sigmoid,
+    lambda z: (1 + z**2).sqrt() - 1,
+    lambda z: torch.sigmoid(2 * STEEPNESS * z),
+    torch.square,
+)
 
 
 class GenomeModule(torch.nn.Module):

@@ -4,38 +4,44 @@ from dataclasses import dataclass
 
 from bneat.settings.common import SearchSettings, bounded
 
-# The ideas that the study's ablations take away, one at a time. docs/guided.md describes them.
+# The ideas that `without` can take away. docs/guided.md describes them.
 IDEAS = (
-    "inheritance",
-    "racing",
-    "learned_prior",
+    "held_out_selection",
+    "ensemble",
+    "split_search",
     "gradient_growth",
+    "tuning",
+    "row_noise",
+    "calibration",
+    "transform",
+    "inheritance",
     "posterior_pruning",
     "activation_gene",
-    "transform",
+    "learned_prior",
     "label_noise",
     "jitter",
     "tempering",
-    "calibration",
+    "racing",
 )
+_MOST_DEFAULT_SPECIES = 4
 
 
 @dataclass(frozen=True)
 class GuidedSettings(SearchSettings):
-    n_generations: int = bounded(10, 1)
-    pop_size: int = bounded(10, 1)
-    n_species: int = bounded(3, 1)
-    max_stagnation: int = bounded(6, 1)
+    n_generations: int = bounded(12, 1)
+    pop_size: int = bounded(12, 1)
+    n_species: int = bounded(0, 0)  # 0 stands for four, or as many as `pop_size` has room for
+    max_stagnation: int = bounded(4, 1)
     elitism: int = bounded(1, 0)
-    training_steps: int = bounded(1000, 1)  # per child, before it grows with the number of rows
-    validation_share: float = bounded(0.1, 0, 0.5)
+    training_steps: int = bounded(1000, 1)  # each stage trains for a multiple, which grows with the rows
+    validation_share: float = bounded(0.2, 0, 0.5)  # of the rows, in each species' fold
     without: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if not self.n_species:
+            room = self.pop_size // max(self.min_species_size, self.elitism + 1)
+            object.__setattr__(self, "n_species", min(max(room, 1), _MOST_DEFAULT_SPECIES))
         if not isinstance(self.without, list | tuple) or not all(idea in IDEAS for idea in self.without):
             raise ValueError(f"without must list some of {list(IDEAS)}, got {self.without!r}")
         object.__setattr__(self, "without", tuple(self.without))
-
-    def uses(self, idea: str) -> bool:
-        return idea not in self.without

@@ -13,6 +13,9 @@ class Purpose(IntEnum):
     FINAL_TRAINING = 2
     CONTROL = 3
     SMALLER_NETWORKS = 4
+    SUPPORT_IN_USE = 5
+    NOISE_NETWORK = 6
+    MIGRATION = 7
 
 
 def stream(seed: int, purpose: Purpose) -> np.random.Generator:

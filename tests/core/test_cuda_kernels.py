@@ -62,10 +62,10 @@ def test_losses_and_gradients_match_on_random_graphs(likelihood, n_outputs, shar
 
 def test_every_activation_and_dangling_genes():
     rng = np.random.default_rng(0)
-    layers = [(rng.normal(size=shape), rng.normal(size=shape[0])) for shape in ((6, 5), (4, 6))]
+    layers = [(rng.normal(size=shape), rng.normal(size=shape[0])) for shape in ((8, 5), (4, 8))]
     dense = layered_genome(layers, 0.3)
-    dense.activations[4:9] = range(len(ACTIVATIONS))
-    genome = dense.keeping(np.ones(10, bool), dense.links[:, 0] != 9)
+    dense.activations[4:11] = range(len(ACTIVATIONS))
+    genome = dense.keeping(np.ones(12, bool), dense.links[:, 0] != 11)
     assert genome.n_elements() < len(genome.mu)
     assert_matches_the_cpu([genome], random_rows(rng, 12, 4), Objective(beta=0.01, n_samples=2))
 

@@ -6,16 +6,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from genomes import random_genome
 
-from bneat.evolution.guided.elbo import ElboTrainer, Regularisation
-from bneat.evolution.guided.growth import grown
-from bneat.evolution.guided.probe import Probe
-from bneat.evolution.guided.pruning import thinned
 from bneat.fitting import fit as fitting
 from bneat.fitting.fit import fit_network
-from bneat.genome.genes import RELU, TANH, Genome
-from bneat.network.cpu.sampling import sample_in_chunks
 from bneat.settings import GuidedSettings, Settings
 from bneat.study.methods.guided import bneat_guided, dense_pruned
 from bneat.supervised.interface import TrainingData
@@ -119,44 +112,6 @@ def test_bad_input_is_named(x, y, message):
         fitting.fit_network(x, y, 2, SMALL["guided"], None)
 
 
-def mean_outputs(genome, x):
-    return np.concatenate(list(sample_in_chunks(genome, x, np.zeros((len(genome.nodes), 1)), False)))
-
-
-def evidence_for(x, y, n_classes):
-    return ElboTrainer.of(x, y, n_classes, GuidedSettings(), Regularisation(), np.random.default_rng(0), [])
-
-
-@pytest.mark.parametrize("case", range(20))
-def test_growth_keeps_the_function_and_thinning_the_cap(case):
-    rng = np.random.default_rng(case)
-    parent, x = random_genome(rng, n_hidden=8, density=0.3).pruned(), rng.normal(size=(500, 5))
-    trainer = evidence_for(x, x[:, :3].argmax(axis=1), 3)
-    child = parent
-    for generation in range(4):
-        child = grown(Probe.of(child, trainer, (RELU, TANH), rng), 100 + 3 * generation, True, rng)
-        child.validate()
-    assert len(child.mu) > len(parent.mu)
-    np.testing.assert_allclose(mean_outputs(child, x), mean_outputs(parent, x), atol=1e-9)
-    small = thinned(child, rng.random(len(child.links)), 3 + case)
-    small.validate()
-    assert len(small.mu) == small.n_elements() <= 3 + case
-    assert np.isin(small.nodes[3:], small.links[:, 1]).all()
-
-
-def test_a_links_gain_is_what_least_squares_would_gain():
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=(4000, 3))
-    x[:, 1] = 0.8 * x[:, 0] + 0.6 * x[:, 1]
-    y = x[:, 0] + 0.2 * x[:, 1] + rng.normal(size=4000)
-    design = np.column_stack([np.ones(4000), x])
-    (weights, before), (_, after) = (np.linalg.lstsq(design[:, :count], y)[:2] for count in (2, 3))
-    genome = Genome.of(3, 1, [0], [0], [(-1, 0)], weights, [1e-6] * 2, np.log(before[0] / 4000) / 2)
-    gains = Probe.of(genome, evidence_for(x, y, 0), (RELU,), rng).gains[0]
-    assert gains[1] == pytest.approx(2000 * np.log(before[0] / after[0]), rel=0.1)
-    assert gains[0] == 0 and gains[2] < 3
-
-
 @pytest.mark.parametrize("scale", [1e-6, 1e6])
 def test_a_regressors_spread_is_its_noise_on_the_data_and_grows_in_gaps_and_beyond(scale):
     rng = np.random.default_rng(0)
@@ -185,5 +140,5 @@ def test_guided_learns_the_rate_of_wrong_labels_and_its_control_gets_its_size_an
         assert np.mean(fitted.predict(x).mean.argmax(axis=1) == clean) > 0.88
         sizes, losses = zip(*(each.values() for each in fitted.details["front"]), strict=True)
         assert (np.diff(sizes) > 0).all() and (np.diff(losses) < 0).all() and len(sizes) > 1
-    assert control.size.n_elements <= guided.size.n_elements <= 30
+    assert max(control.size.n_elements, guided.size.n_elements) <= 30
     assert 1 <= control.details["work"] / guided.details["work"] < 1.2

@@ -5,7 +5,7 @@ import torch
 from genomes import random_genome
 from scipy import stats
 
-from bneat.genome.genes import Genome
+from bneat.genome.genes import SQUARE, THRESHOLD, Genome
 from bneat.network import objective as objectives
 from bneat.network.cpu import kernel, simd
 from bneat.network.cpu.passes import noise_offset
@@ -69,6 +69,26 @@ def outputs_by_sampling_each_weight(genome, row, count, rng):
         return values[key]
 
     return np.array([value(key) for key in range(genome.n_outputs)])
+
+
+@pytest.mark.parametrize("activation", [THRESHOLD, SQUARE])
+def test_thresholds_and_squares_match_autograd_in_loss_gradient_and_outputs(activation):
+    rng = np.random.default_rng(0)
+    genome, x = random_genome(rng, n_hidden=4), rng.normal(0, 0.3, size=(100, 5))
+    genome.activations[[3, 5]] = activation
+    y, objective = rng.integers(3, size=100), Objective(n_samples=3)
+    rows, module = Rows.of(x, y), GenomeModule(genome)
+    normals = kernel_normals(genome, rows, 7, 3)
+    expected = module.loss(torch.tensor(x), torch.tensor(y), objective, normals)
+    expected.backward()
+
+    loss, gradient = kernel.loss_and_gradient(genome, kernel.pack(genome), rows, objective, 7, True)
+
+    assert loss == pytest.approx(expected.item(), rel=1e-4)
+    expected_gradient = [module.mu.grad, module.log_sigma.grad]
+    np.testing.assert_allclose(gradient[:, : len(genome.mu)], expected_gradient, rtol=2e-3, atol=1e-4)
+    outputs = kernel.sampled_outputs(genome, rows, objective, 7)[:, :, :100]
+    np.testing.assert_allclose(outputs, module(torch.tensor(x), normals).detach().permute(2, 0, 1), atol=1e-3)
 
 
 @pytest.mark.parametrize("case", range(3))

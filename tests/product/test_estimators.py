@@ -34,7 +34,6 @@ def test_scikit_learns_own_checks_pass(kind):
     # scikit-learn's own forests and SGD are excused from these too. test_rare_classes.py checks the weights.
     reason = "a seeded search takes another course on repeated or shuffled rows"
     excused = {f"check_sample_weight_equivalence_on_{each}_data": reason for each in ("dense", "sparse")}
-    excused["check_class_weight_classifiers"] = "the guided preset does not use weights yet"
     estimator = kind(**TINY | {"n_generations": 1, "training_steps": 100})
     check_estimator(estimator, expected_failed_checks=excused, on_skip=None)
 
@@ -213,8 +212,8 @@ def test_uncertainty_adds_up_to_the_entropy_or_the_variance():
 
 def test_an_interval_holds_its_share_of_the_predictive_normal():
     x = untidy_table(20, seed=1)[0]
-    mean, std = regressor().predict(x, return_std=True)
-    np.testing.assert_allclose(regressor().predict_interval(x, 0.8).T, norm.interval(0.8, mean, std))
+    mean, std = regressor("thesis").predict(x, return_std=True)
+    np.testing.assert_allclose(regressor("thesis").predict_interval(x, 0.8).T, norm.interval(0.8, mean, std))
     with pytest.raises(ValueError, match="coverage"):
         regressor().predict_interval(x, 90)
 

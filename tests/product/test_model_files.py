@@ -88,7 +88,7 @@ def saved(tmp_path):
         (["model", "predictor", "genome", "mu", 0], 0.125, "damaged: .*checksum"),
         (["model", "predictor", "genome", "mu", 0], float("nan"), "damaged: .*not finite"),
         (["model", "predictor", "genome", "links", 0, 0], -99, "damaged: .*link starts"),
-        (["model", "predictor", "table"], [[0.0]], "damaged: 'table' has the wrong shape"),
+        (["model", "predictor", "ranks"], [[0.0]], "damaged: 'ranks' has the wrong shape"),
         (["model", "classes", "labels"], ["a", "b"], "damaged: its labels do not match"),
         (["model", "classes", "type"], "V9999", r"damaged: at model\.classes\.type"),
         (["model", "encoder", "columns", 0, "has_gaps"], True, "damaged: its columns do not match"),
@@ -175,5 +175,7 @@ def test_a_network_without_links_is_drawn():
 def test_names_and_labels_stay_text_in_the_picture(tmp_path):
     classifier().draw(tmp_path / "network.svg")
     root = ElementTree.parse(tmp_path / "network.svg").getroot()
-    assert {f"y = {label}" for label in AWKWARD_LABELS} <= {each.text for each in root.iter()}
+    assert {f"y = {label}" for label in AWKWARD_LABELS} <= {
+        (each.text or "").partition(" (member ")[0] for each in root.iter()
+    }
     assert not {"b", "i"} & {each.tag.rpartition("}")[2] for each in root.iter()}

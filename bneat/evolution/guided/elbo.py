@@ -1,7 +1,8 @@
-"""The evidence bound that `guided` trains on and selects by."""
+"""The evidence bound that `guided` trains on."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,58 +11,44 @@ from bneat.genome.genes import Genome
 from bneat.network.cpu import kernel
 from bneat.network.cpu.descent import Adam, Descent
 from bneat.network.cpu.simd import LANES
-from bneat.network.objective import CROSS_ENTROPY, GAUSSIAN, LEARNED, NOISY_LABELS, Objective, Rows
-from bneat.settings.guided import GuidedSettings
+from bneat.network.objective import NOISY_LABELS, Objective, Rows
 from bneat.support.workers import Workers
 
 _WARM_UP_STEPS = 20  # while Adam's moments settle
-_SCORED_DRAWS = 16_000  # rows × samples behind a fitness, unless there are more rows
+_SCORED_DRAWS = 8000  # rows × samples behind a bound, unless there are more rows
 _GENE_BLOCKS_PER_CHECK = 1_000_000  # a few milliseconds of training between looks at the clock
-_JITTERED_ROWS, _FEWEST_COPIES, _MOST_COPIES, _MOST_CELLS = 24_000, 4, 64, 16_000_000
 
 
 class Regularisation(NamedTuple):
     kl_weight: float = 1.0  # times 1/rows; 1 is the true bound
-    jitter: float = 0.0  # noise on the inputs, in standard deviations of each column
+    jitter: float = 0.0  # the standard deviation of noise on the scaled inputs
 
 
 @dataclass(frozen=True)
 class ElboTrainer:
-    rows: Rows  # the training rows, or several jittered copies of them
-    n_rows: int  # before any copying
-    objective: Objective
+    rows: Rows  # those with a weight of 0 are held out
+    model: Objective  # the likelihood and the prior
+    regularisation: Regularisation
     passes: list[float]  # the work of each pass; appending is safe across threads
 
-    @classmethod
-    def of(
-        cls,
-        x: np.ndarray,
-        y: np.ndarray,
-        n_classes: int,
-        settings: GuidedSettings,
-        regularisation: Regularisation,
-        rng: np.random.Generator,
-        passes: list[float],
-    ) -> "ElboTrainer":
-        likelihood = (
-            GAUSSIAN if not n_classes else NOISY_LABELS if settings.uses("label_noise") else CROSS_ENTROPY
-        )
-        # A standardised target fixes the scale of a regressor's weights, and learning it predicted worse.
-        prior_std = LEARNED if n_classes and settings.uses("learned_prior") else 1.0
-        objective = Objective(likelihood, regularisation.kl_weight / len(y), prior_std=prior_std)
-        if not regularisation.jitter:
-            return cls(Rows.of(x, y), len(y), objective, passes)
-        wanted = min(max(_JITTERED_ROWS // len(y), _FEWEST_COPIES), _MOST_COPIES)
-        copies = max(1, min(wanted, _MOST_CELLS // x.size))
-        noisy = rng.standard_normal((copies, *x.shape), np.float32)
-        noisy *= (regularisation.jitter * x.std(axis=0)).astype(np.float32)
-        noisy += x
-        return cls(Rows.of(noisy.reshape(-1, x.shape[1]), np.tile(y, copies)), len(y), objective, passes)
+    def without(self, held: slice) -> "ElboTrainer":
+        """A trainer on the other rows, which shares the inputs' memory."""
+        weights = self.rows.present.copy()
+        weights.reshape(-1)[held] = 0
+        return replace(self, rows=self.rows._replace(present=weights))
+
+    @cached_property
+    def n_rows(self) -> int:
+        return int(np.count_nonzero(self.rows.present))
+
+    @cached_property
+    def objective(self) -> Objective:
+        return self.model._replace(beta=self.regularisation.kl_weight / self.n_rows)
 
     @property
     def initial_noise(self) -> float:
         """5% of labels drawn at random, or residuals of 0.6 standard deviations."""
-        return -3.0 if self.objective.likelihood == NOISY_LABELS else -0.5
+        return -3.0 if self.model.likelihood == NOISY_LABELS else -0.5
 
     @property
     def work(self) -> float:
@@ -75,7 +62,8 @@ class ElboTrainer:
     def train(self, genome: Genome, rates: np.ndarray, rng: np.random.Generator, workers: Workers) -> Genome:
         """A minibatch Adam step per rate. Out of time, it stops early."""
         n_blocks = min(len(self.rows.y), max(2, round(math.sqrt(self.n_rows) / 56)))
-        adam = Adam(n_blocks, weight_decay=0.0, second_decay=0.99, max_sigma=10.0)
+        jitter = self.regularisation.jitter
+        adam = Adam(n_blocks, weight_decay=0.0, second_decay=0.99, max_sigma=10.0, jitter=jitter)
         descent = Descent(genome, self.rows, self.objective, adam, int(rng.integers(2**62)))
         stride = _GENE_BLOCKS_PER_CHECK // (len(genome.mu) * n_blocks) + 1
         for start in range(0, len(rates), stride):
@@ -85,12 +73,11 @@ class ElboTrainer:
         self.passes.append(len(genome.mu) * n_blocks * LANES * len(rates))
         return descent.genome()
 
-    def fitness(self, genome: Genome, seed: int) -> float:
-        """The bound, per row."""
-        rows = self.rows.blocks(0, max(self.n_rows, _SCORED_DRAWS) // LANES + 1)
-        objective = self.objective._replace(n_samples=min(max(_SCORED_DRAWS // rows.n_rows, 1), 32))
-        self.passes.append(len(genome.mu) * rows.n_rows * objective.n_samples / 3)
-        return -kernel.loss(genome, rows, objective, seed)
+    def bound(self, genome: Genome) -> float:
+        """The negative evidence bound per row. All genomes are scored on the same noise."""
+        n_samples = min(max(_SCORED_DRAWS // self.n_rows, 1), 32)
+        self.passes.append(len(genome.mu) * self.n_rows * n_samples / 3)
+        return kernel.loss(genome, self.rows, self.objective._replace(n_samples=n_samples), 0)
 
 
 def steady(rate: float, n_steps: int) -> np.ndarray:

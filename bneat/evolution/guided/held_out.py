@@ -1,42 +1,98 @@
-"""The predictive NLL on rows that a genome did not train on, and the correction that it suggests."""
+"""Folds of the training rows, and how well a genome predicts the rows that it did not train on."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit
 
+from bneat.evolution.guided.elbo import ElboTrainer
 from bneat.genome.genes import Genome
-from bneat.network.cpu.sampling import noise_table, sample_in_chunks
-from bneat.network.objective import GAUSSIAN, NOISY_LABELS
+from bneat.network.cpu import kernel
+from bneat.network.cpu.simd import LANES
+from bneat.network.objective import NOISY_LABELS, Objective, Rows
 
-_N_SAMPLES = 16
-SHARPNESSES = 1.09 ** np.arange(-7, 8)
-SHARPNESS_PRIOR = np.log(SHARPNESSES) ** 2 / (2 * 0.3**2)  # in nats, so that few rows move it little
-
-
-def sharpened(genome: Genome, sharpness: float) -> Genome:
-    """A classifier with its logits multiplied by `sharpness`, or a regressor with its noise divided."""
-    if genome.n_outputs == 1:
-        return genome._replace(noise=genome.noise - math.log(sharpness))
-    scale = np.where(np.concatenate([genome.nodes, genome.links[:, 1]]) < genome.n_outputs, sharpness, 1.0)
-    return genome._replace(mu=genome.mu * scale, sigma=genome.sigma * scale)
+_N_SAMPLES = 8
+_LOWEST_LOGIT = -40.0  # keeps exponentials out of the slow denormal range
+_FEWEST_ROWS = 20  # in a smaller table, none are held out
+_MOST_HELD_ROWS = 4096
+INVERSE_TEMPERATURES = 1.09 ** np.arange(-8, 9)
 
 
-def summed_nll(
-    genome: Genome, likelihood: int, x: np.ndarray, y: np.ndarray, sharpnesses: np.ndarray
-) -> np.ndarray:
-    """Per sharpness, the NLL of `sharpened(genome, sharpness)` summed over the rows."""
-    table = noise_table(genome, _N_SAMPLES, np.random.default_rng(0))
-    outputs = np.concatenate(list(sample_in_chunks(genome, x, table, False)))
-    if likelihood == GAUSSIAN:
-        variance = outputs[:, 0].var(axis=1) + math.exp(2 * genome.noise) / sharpnesses[:, None] ** 2
-        return (
-            np.sum((outputs[:, 0].mean(axis=1) - y) ** 2 / variance + np.log(2 * math.pi * variance), axis=1)
-            / 2
-        )
-    share, logits = expit(genome.noise) if likelihood == NOISY_LABELS else 1e-9, outputs.astype(np.float32)
-    right = [softmax(logits * float(each), axis=1)[np.arange(len(y)), y].mean(axis=1) for each in sharpnesses]
-    return -np.log((1 - share) * np.array(right, float) + share / genome.n_outputs).sum(axis=1)
+@dataclass(frozen=True)
+class Fold:
+    trainer: ElboTrainer  # on all other rows
+    rows: Rows  # the blocks that hold the fold's rows; other rows in them have a weight of 0
+    span: slice  # of all rows
+    is_held_out: bool = True
+
+    @classmethod
+    def of(cls, trainer: ElboTrainer, index: int, share: float) -> "Fold":
+        """The `index`th run of that share of the rows. With none to spare, they train too."""
+        count = min(int(share * trainer.n_rows), _MOST_HELD_ROWS) * (trainer.n_rows >= _FEWEST_ROWS)
+        length = count or min(trainer.n_rows, _MOST_HELD_ROWS)
+        start = index % (trainer.n_rows // length) * length
+        span = slice(start, start + length)
+        rest = trainer.without(span)
+        rows = trainer.rows._replace(present=trainer.rows.present - rest.rows.present)
+        blocks = rows.blocks(start // LANES, -(-span.stop // LANES))
+        return cls(rest if count else trainer, blocks, span, count > 0)
+
+    @property
+    def y(self) -> np.ndarray:
+        return self.rows.y[self.rows.present > 0]
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.rows.present[self.rows.present > 0].astype(float)
+
+    def outputs(self, *members: Genome) -> np.ndarray:
+        """(outputs, all members' samples, rows)."""
+        self.trainer.passes.append(sum(len(each.mu) for each in members) * self.rows.y.size * _N_SAMPLES / 3)
+        return np.concatenate([sampled_outputs(each, self.rows) for each in members], axis=1)
+
+    def nll(self, *members: Genome) -> float:
+        """Per row, at about the best temperature or noise, which calibration will see to."""
+        if members[0].n_outputs > 1:
+            return float(
+                self.summed_class_nll(members, INVERSE_TEMPERATURES[2:-2:3]).min() / self.weights.sum()
+            )
+        errors = self.outputs(*members)[0].mean(axis=0) - self.y
+        return 0.5 * math.log(2 * math.pi * math.e * (np.average(errors**2, weights=self.weights) + 1e-12))
+
+    def summed_class_nll(self, members: Sequence[Genome], inverse_temperatures: np.ndarray) -> np.ndarray:
+        logits, classes = self.outputs(*members), self.y.astype(int)
+        logits -= logits.max(axis=0)
+        np.maximum(logits, _LOWEST_LOGIT, out=logits)
+        own = np.take_along_axis(logits, classes[None, None], axis=0)[0]
+        right = [
+            (np.exp(own * each) / np.exp(logits * each).sum(axis=0)).mean(axis=0)
+            for each in inverse_temperatures.astype(np.float32)
+        ]
+        share = random_label_share(members, self.trainer.model) + 1e-9
+        return -np.log((1 - share) * np.array(right, float) + share / len(logits)) @ self.weights
+
+
+def sampled_outputs(genome: Genome, rows: Rows) -> np.ndarray:
+    """(outputs, samples, rows with a weight). All genomes are sampled on the same noise."""
+    outputs = kernel.sampled_outputs(genome, rows, Objective(n_samples=_N_SAMPLES), 0)
+    return outputs.compress(rows.present.ravel() > 0, axis=2)
+
+
+def random_label_share(members: Sequence[Genome], model: Objective) -> float:
+    return float(expit([each.noise for each in members]).mean()) if model.likelihood == NOISY_LABELS else 0.0
+
+
+def stratified_order(y: np.ndarray, n_classes: int) -> np.ndarray:
+    """An order of shuffled rows in which every long run holds the classes in proportion."""
+    if not n_classes:
+        return np.arange(len(y))
+    position = np.zeros(len(y))
+    for label in range(n_classes):
+        count = int(np.count_nonzero(y == label))
+        position[y == label] = (np.arange(count) + 0.5) / max(count, 1)
+    return np.argsort(position, kind="stable")
 
 
 def extended_front(front: list[dict[str, float]], points: list[tuple[int, float]]) -> list[dict[str, float]]:

@@ -1,246 +1,258 @@
-"""The generation loop's operators for `guided`."""
+"""The operators of `guided`: the steps of the generation loop, and those before and after it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 import numpy as np
 
+from bneat.evolution.guided.assembly import calibrated_classifier, calibrated_noise, regressor
 from bneat.evolution.guided.elbo import ElboTrainer, annealed
+from bneat.evolution.guided.ensemble import complementary, n_members_for
 from bneat.evolution.guided.growth import MOST_NEW_UNITS, grown
-from bneat.evolution.guided.held_out import (
-    SHARPNESS_PRIOR,
-    SHARPNESSES,
-    extended_front,
-    sharpened,
-    summed_nll,
-)
+from bneat.evolution.guided.held_out import Fold, extended_front
 from bneat.evolution.guided.probe import Probe
 from bneat.evolution.guided.pruning import (
     PruningSchedule,
-    connected,
     signal_to_noise,
     thinned,
     train_and_prune,
+    without_weakest_node,
 )
-from bneat.evolution.guided.start import INITIAL_SIGMA, activations_for, layered_founder, widest_layer
-from bneat.evolution.guided.tuning import Tuning, tune_regularisation
+from bneat.evolution.guided.recipe import Recipe
+from bneat.evolution.guided.species import by_position, n_elites, select_within_folds, species_at
+from bneat.evolution.guided.start import first_network, layered_network, with_keys_apart
+from bneat.evolution.guided.task import Task
+from bneat.evolution.guided.tuning import Choice, tune
 from bneat.evolution.loop import State
 from bneat.evolution.preset import Outcome, ScaledData
-from bneat.genome.genes import Genome
+from bneat.evolution.speciation import Species
+from bneat.genome.genes import IDENTITY, Genome
+from bneat.model.predictor import Predictor
 from bneat.model.scaling import Scaling
-from bneat.network.objective import GAUSSIAN, NOISY_LABELS, Objective
+from bneat.model.target import TargetScale
 from bneat.settings.guided import GuidedSettings
 from bneat.supervised.interface import TrainingData
 from bneat.support.streams import Purpose, stream
 from bneat.support.workers import Workers
 
 _DEFAULT_CAP, _DEFAULT_CAP_PER_OUTPUT = 2000, 20
-# Founders take these in turn: a width as a share of the widest, and a second layer's as a share of that.
-# The first are the likeliest to be good, for fits that run out of time. A width of 0 is a linear model.
-_SHAPES = (
-    (0.6, 0),
-    (0, 0),
-    (0.6, 0),
-    (0.6, 0.5),
-    (1, 0),
-    (0.4, 0),
-    (0.8, 0.5),
-    (1, 0.5),
-    (0.3, 0),
-    (0.4, 0.5),
-)
-FOUNDER_STEPS, _FURTHER_STEPS, _FINAL_STEPS = 8, 3, 5  # multiples of a child's steps
+_SMALL_CAP = 600  # a model grows beyond it only if tuning finds that this pays
+_FEWEST_FOR_NOISE = 5  # times the noise network's size: under a lower cap, no room is kept for it
+FIRST_STEPS, _CHILD_STEPS, _FINAL_STEPS = 5, 2, 6  # multiples of `training_steps`
 _RATES = (0.003, 0.02)
-_DOUBTS = (0.1, 0.4)
+_FINAL_RATE = 0.012
+_MIN_SNRS = (0.3, 1.2)
 _DROP_CHANCE = 0.15  # that a child loses its weakest hidden node
 _HALVINGS = 4
-_MOST_VALIDATION_ROWS = 1500
-
-Scored = tuple[Genome, float]
+_ENOUGH_HELD_ROWS = 250
 
 
 @dataclass(frozen=True)
 class GuidedOperators:
     settings: GuidedSettings
-    n_outputs: int
+    task: Task
     cap: int
-    pilot: Tuning
-    search: ElboTrainer  # on the rows to fit
-    final: ElboTrainer  # on the validation rows too
-    validation: tuple[np.ndarray, np.ndarray]
-    _founded: list[Scored] = field(default_factory=list)  # in case the first generation is cut short
-    search_share: ClassVar[float] = 0.92  # of a time limit; the rest is for `finish`
+    n_members: int  # at most
+    choice: Choice
+    trainer: ElboTrainer  # on all rows
+    folds: list[Fold]  # species i trains without fold i mod their number
+    # By position, and tuning's at -1, in case the first generation is cut short.
+    _first_networks: dict[int, Genome] = field(default_factory=dict)
+    _trained: list[Genome] = field(default_factory=list)  # children that `assess` need only score
+    _search_work: list[float] = field(default_factory=list)
+    search_share: ClassVar[float] = 0.88  # of a time limit; the rest is for `finish`
 
     @staticmethod
     def scalings(x: np.ndarray, y: np.ndarray, settings: GuidedSettings) -> tuple[Scaling, Scaling]:
-        return Scaling.robust(x, settings.uses("transform")), Scaling.standard(y[:, None].astype(float))
+        """The target keeps its units until tuning has chosen its scale."""
+        unscaled = Scaling.linear(np.zeros(1), np.ones(1), limit=math.inf)
+        return Scaling.robust(x, Recipe.without(settings.without).evens_skew), unscaled
 
     @staticmethod
     def validation_share(settings: GuidedSettings) -> float:
-        return settings.validation_share
+        """Each species holds out a fold of its own instead."""
+        return 0.0
 
     @classmethod
     def for_rows(
         cls, data: TrainingData, settings: GuidedSettings, rng: np.random.Generator, workers: Workers
     ) -> Self:
-        all_rows = data.all_rows()
         cap = settings.max_elements or max(_DEFAULT_CAP, _DEFAULT_CAP_PER_OUTPUT * data.n_outputs)
         if cap < data.n_outputs:
             raise ValueError(f"max_elements is {cap}, but the outputs alone are {data.n_outputs} elements")
-        passes: list[float] = []
-        pilot = tune_regularisation(*all_rows, data.n_classes, settings, cap, rng, workers, passes)
-        search, final = (
-            ElboTrainer.of(*rows, data.n_classes, settings, pilot.regularisation, rng, passes)
-            for rows in ((data.x_fit, data.y_fit), all_rows)
+        recipe = Recipe.without(settings.without)
+        task = Task.of(data, recipe)
+        n_members = min(
+            n_members_for(cap, len(task.y), task.n_outputs), settings.n_species, recipe.most_members
         )
-        validation = data.x_validation[:_MOST_VALIDATION_ROWS], data.y_validation[:_MOST_VALIDATION_ROWS]
-        return cls(settings, data.n_outputs, cap, pilot, search, final, validation)
-
-    @property
-    def objective(self) -> Objective:
-        return self.final.objective
+        has_noise_room = not task.n_classes and cap >= _FEWEST_FOR_NOISE * recipe.noise_elements
+        small, largest = (
+            max(each - has_noise_room * recipe.noise_elements, n_members * task.n_outputs) // n_members
+            for each in (min(cap, _SMALL_CAP), cap)
+        )
+        choice, quick = tune(task, n_members, (small, largest), settings.training_steps, rng, workers)
+        trainer = task.trainer(choice.regularisation, choice.power)
+        # Each member has a fold. A small table gets more, since calibration needs enough held-out rows.
+        n_folds = min(
+            math.ceil(_ENOUGH_HELD_ROWS / (settings.validation_share * len(task.y) + 1)), settings.n_species
+        )
+        folds = [
+            Fold.of(trainer, index, settings.validation_share) for index in range(max(n_members, n_folds))
+        ]
+        return cls(settings, task, cap, n_members, choice, trainer, folds, {-1: quick} if quick else {})
 
     @property
     def n_steps(self) -> int:
-        return self.search.scaled_steps(self.settings.training_steps)
+        return self.trainer.scaled_steps(self.settings.training_steps)
 
-    def founder(self, index: int, rng: np.random.Generator) -> Genome:
-        share, second = _SHAPES[index % len(_SHAPES)]
-        width = share * widest_layer(self.cap, self.search.n_rows)
-        widths = [max(2, round(each)) for each in (width, second * width) if each]
-        activations = activations_for(self.settings)
-        return layered_founder(
-            self.search, self.n_outputs, widths, activations[index % len(activations)], rng
+    @property
+    def search_work(self) -> float:
+        """Of tuning and the generations, once they are over."""
+        return self._search_work[0]
+
+    def fold_at(self, position: int) -> Fold:
+        return self.folds[position % self.settings.n_species % len(self.folds)]
+
+    def trained_first_network(
+        self, position: int, n_steps: int, rng: np.random.Generator, workers: Workers
+    ) -> Genome:
+        """A dense network of the shape for this position, trained and pruned."""
+        trainer, recipe = self.fold_at(position).trainer, self.task.recipe
+        turn, species = divmod(position, self.settings.n_species)
+        dense = first_network(
+            trainer, self.task.n_outputs, self.choice.size, turn, species, recipe.activations, rng
         )
-
-    def first_genome(self, rng: np.random.Generator) -> Genome:
-        """The best there is before a first generation is whole."""
-        if self._founded:
-            return max(self._founded, key=lambda each: each[1])[0]
-        linear = self.founder(1, rng)
-        return self.pilot.genome or thinned(linear, signal_to_noise(linear), self.cap)
+        schedule = PruningSchedule(self.choice.size, n_steps, saliency=recipe.saliency)
+        return train_and_prune(dense, trainer, schedule, rng, workers)
 
     def start(self, rng: np.random.Generator, workers: Workers) -> list[Genome]:
-        """Founders are unrelated, so each gets node keys of its own."""
-        population, offset = [], 0
-        for index in range(self.settings.pop_size):
-            genome = self.founder(index, rng)
-            nodes, links = (
-                np.where(keys < self.n_outputs, keys, keys + offset) for keys in (genome.nodes, genome.links)
-            )
-            population.append(genome._replace(nodes=nodes, links=links))
-            offset += len(nodes)
-        return population
+        def trained(position: int, rng: np.random.Generator) -> Genome:
+            genome = self.trained_first_network(position, FIRST_STEPS * self.n_steps, rng, workers)
+            workers.check()
+            self._first_networks[position] = genome
+            return genome
+
+        count = self.settings.pop_size
+        self._trained.extend(with_keys_apart(workers.map(trained, range(count), rng.spawn(count))))
+        return list(self._trained)
+
+    def select(self, state: State, rng: np.random.Generator) -> tuple[list[int], list[tuple[int, int]]]:
+        return select_within_folds(state, self.settings, len(self.folds), rng)
 
     def breed(
         self, state: State, couples: list[tuple[int, int]], rng: np.random.Generator, workers: Workers
     ) -> tuple[list[Genome], int]:
-        """A child has one parent, the fitter of its couple."""
-        parents = sorted({fitter for fitter, _ in couples})
-
-        def probe(parent: int, rng: np.random.Generator) -> Probe:
-            return Probe.of(state.population[parent], self.search, activations_for(self.settings), rng)
+        """A child has one parent, the fitter of its couple. A stagnant species only copies the other."""
+        settings, recipe = self.settings, self.task.recipe
 
         def child(index: int, rng: np.random.Generator) -> Genome:
-            probe, first_key = probes[couples[index][0]], state.next_key + index * MOST_NEW_UNITS
-            genome = grown(probe, first_key, self.settings.uses("gradient_growth"), rng)
-            if rng.random() < _DROP_CHANCE and len(probe.genome.nodes) > self.n_outputs:
-                weakest = _weakest_unit(probe.genome, rng)
-                genome = genome.keeping(*connected(genome, genome.links[:, 0] != weakest))
-            if self.settings.uses("inheritance"):
-                return genome
-            mu = rng.normal(0, 0.3, len(genome.mu))
-            return genome._replace(
-                mu=mu, sigma=np.full(len(mu), INITIAL_SIGMA), noise=self.search.initial_noise
-            )
+            parent, other = (state.population[each] for each in couples[index])
+            position = n_elites(settings) + index
+            if state.generation - species_at(state, position).improved_at >= settings.max_stagnation:
+                self._trained.append(other)
+                return other
+            trainer = self.fold_at(position).trainer
+            if rng.random() < _DROP_CHANCE:
+                rates = annealed(_RATES[1], self.n_steps // 2 + 1)
+                parent = trainer.train(without_weakest_node(parent, rng), rates, rng, workers)
+            probe = recipe.direct(Probe.of(parent, trainer, recipe.proposals, recipe.activations, rng))
+            return recipe.inherit(grown(probe, state.next_key + index * MOST_NEW_UNITS, rng), rng)
 
-        probes = dict(zip(parents, workers.map(probe, parents, rng.spawn(len(parents))), strict=True))
         children = workers.map(child, range(len(couples)), rng.spawn(len(couples)))
         return children, state.next_key + len(couples) * MOST_NEW_UNITS
 
     def assess(
         self, elites: list[Genome], children: list[Genome], rng: np.random.Generator, workers: Workers
     ) -> tuple[list[Genome], np.ndarray]:
-        """Every child develops briefly, on a course of its own; the best third trains much longer."""
-        seed, racing = int(rng.integers(2**62)), self.settings.uses("racing")
-        courses, streams = [self._course(child, rng) for child in children], rng.spawn(len(children))
+        """Each new child trains while it is pruned to the cap, at a rate and a strictness of its own."""
+        population, ready = elites + children, {id(each) for each in elites + self._trained}
+        self._trained.clear()
 
-        def scored(genome: Genome) -> Scored:
-            workers.check()
-            return genome, self.search.fitness(genome, seed)
+        def scored(position: int, rng: np.random.Generator) -> tuple[Genome, float]:
+            genome = population[position]
+            if id(genome) not in ready:
+                rate, min_snr = math.exp(rng.uniform(*np.log(_RATES))), rng.uniform(*_MIN_SNRS)
+                n_steps, saliency = _CHILD_STEPS * self.n_steps, self.task.recipe.saliency
+                schedule = PruningSchedule(self.choice.size, n_steps, rate, min_snr, saliency)
+                genome = train_and_prune(genome, self.fold_at(position).trainer, schedule, rng, workers)
+                workers.check()
+            return genome, self.fitness(genome, position)
 
-        def developed(index: int) -> Scored:
-            result = scored(
-                train_and_prune(children[index], self.search, courses[index], streams[index], workers)
-            )
-            if _is_founder(children[index]):
-                self._founded.append(result)
-            return result
-
-        def trained_further(index: int) -> Scored:
-            rates = annealed(0.7 * courses[index].rate, _FURTHER_STEPS * self.n_steps)
-            further = scored(self.search.train(results[index][0], rates, streams[index], workers))
-            return max(results[index], further, key=lambda each: each[1])
-
-        results = workers.map(developed, range(len(children)))
-        best = np.argsort([-fitness for _, fitness in results])[
-            : math.ceil(len(results) / 3) if racing else 0
-        ]
-        for index, result in zip(best, workers.map(trained_further, best), strict=True):
-            results[index] = result
-        results = workers.map(scored, elites) + results
+        results = workers.map(scored, range(len(population)), rng.spawn(len(population)))
         return [genome for genome, _ in results], np.array([fitness for _, fitness in results])
 
-    def _course(self, child: Genome, rng: np.random.Generator) -> PruningSchedule:
-        by_posterior = self.settings.uses("posterior_pruning")
-        if _is_founder(child):
-            return PruningSchedule(self.cap, FOUNDER_STEPS * self.n_steps, by_posterior=by_posterior)
-        n_steps = self.n_steps * (1 if self.settings.uses("racing") else 2)
-        return PruningSchedule(
-            self.cap, n_steps, math.exp(rng.uniform(*np.log(_RATES))), rng.uniform(*_DOUBTS), by_posterior
-        )
+    def fitness(self, genome: Genome, position: int) -> float:
+        """Mostly the held-out NLL. The bound on the training rows steadies it where the fold is small."""
+        fold = self.fold_at(position)
+        weight = self.task.recipe.held_out_weight * fold.is_held_out
+        return -weight * fold.nll(genome) - (1 - weight) * fold.trainer.bound(genome)
+
+    def speciate(
+        self,
+        population: list[Genome],
+        fitness: np.ndarray,
+        generation: int,
+        n_species: int,
+        earlier: Sequence[tuple[Species, Genome]] = (),
+    ) -> list[Species]:
+        return by_position(fitness, generation, self.settings, [species for species, _ in earlier])
 
     def update_front(self, front: list[dict[str, float]], population: list[Genome]) -> list[dict[str, float]]:
-        (x, y), sharpness = self.validation, np.array([self.pilot.sharpness])
-        points = [
-            (
-                genome.n_elements(),
-                float(summed_nll(genome, self.objective.likelihood, x, y, sharpness)[0]) / len(y),
-            )
-            for genome in population
-        ]
-        return extended_front(front, points)
+        """Only the first fold counts, so that the losses can be compared."""
+        fold = self.folds[0]
+        on_fold = [genome for position, genome in enumerate(population) if self.fold_at(position) is fold]
+        return extended_front(front, [(genome.n_elements(), fold.nll(genome)) for genome in on_fold])
 
-    def with_smaller(
-        self, front: list[dict[str, float]], champion: Genome, seed: int, workers: Workers
-    ) -> list[dict[str, float]]:
-        """Add the champion at half its size, a quarter and so on: a population stays near one size."""
-        rng = stream(seed, Purpose.SMALLER_NETWORKS)
-        for _ in range(_HALVINGS):
-            half = PruningSchedule(max(champion.n_elements() // 2, self.n_outputs), 2 * self.n_steps)
-            champion = train_and_prune(champion, self.search, half, rng, workers)
-            if workers.should_stop():
-                break
-            front = self.update_front(front, [champion])
-        return front
+    def from_format_1(self, state: State, seed: int, workers: Workers) -> State:
+        """That population knew no folds and other scalings, so each genome first trains on its new fold."""
+        ranking, count = np.argsort(-state.fitness, kind="stable"), self.settings.pop_size
+        schedule = PruningSchedule(self.choice.size, FIRST_STEPS * self.n_steps)
+
+        def adapted(position: int, rng: np.random.Generator) -> Genome:
+            genome = state.population[ranking[position % len(ranking)]]
+            return train_and_prune(genome, self.fold_at(position).trainer, schedule, rng, workers)
+
+        population = workers.map_all(adapted, range(count), stream(seed, Purpose.MIGRATION).spawn(count))
+        fitness = np.array(workers.map_all(self.fitness, population, range(count)))
+        species = by_position(fitness, state.generation, self.settings, [])
+        return state._replace(
+            population=population, fitness=fitness, species=species, front=self.update_front([], population)
+        )
+
+    def champions(self, state: State) -> list[Genome]:
+        """The fittest genome of each fold, in their order."""
+        ranking = np.argsort(-state.fitness, kind="stable")
+        return [
+            state.population[next(position for position in ranking if self.fold_at(position) is fold)]
+            for fold in self.folds
+        ]
+
+    def first_genome(self, rng: np.random.Generator) -> Genome:
+        """The best there is before a first generation is whole. None of these has seen the first fold."""
+        fold = self.folds[0]
+        trained = [
+            each for at, each in sorted(self._first_networks.items()) if at < 0 or self.fold_at(at) is fold
+        ]
+        linear = layered_network(self.trainer, self.task.n_outputs, [], IDENTITY, rng)
+        best = min(trained, key=fold.nll, default=linear)
+        return thinned(best, signal_to_noise(best), self.choice.size)
 
     def finish(self, champions: list[Genome], seed: int, workers: Workers) -> list[Genome]:
-        """The fittest champion, calibrated, and trained on all rows unless fine-tuning is off."""
-        genome, rng = champions[0], stream(seed, Purpose.FINAL_TRAINING)
-        sharpness = self.pilot.sharpness
-        if self.n_outputs == 1 and self.settings.uses("calibration"):
-            # An evolved regressor fits its rows more closely than a pilot, so its intervals only widen.
-            losses = summed_nll(genome, self.objective.likelihood, *self.validation, SHARPNESSES)
-            sharpness = min(sharpness, SHARPNESSES[(losses + SHARPNESS_PRIOR).argmin()], 1.0)
-        if _is_founder(genome):
-            genome = train_and_prune(
-                genome, self.final, PruningSchedule(self.cap, self.n_steps), rng, workers
+        """The champions that make the best ensemble, trained on all rows unless fine-tuning is off."""
+        self._search_work.append(self.trainer.work)
+        members = complementary(champions, self.folds, self.n_members)
+        if not self.settings.is_fine_tuning:
+            return members
+
+        def trained(genome: Genome, rng: np.random.Generator) -> Genome:
+            tuned = self.trainer.train(
+                genome, annealed(_FINAL_RATE, _FINAL_STEPS * self.n_steps), rng, workers
             )
-        elif self.settings.is_fine_tuning:
-            tuned = self.final.train(genome, annealed(0.01, _FINAL_STEPS * self.n_steps), rng, workers)
-            genome = genome if workers.should_stop() else tuned  # cut short, its rate never fell
-        return [sharpened(genome, sharpness)]
+            return genome if workers.should_stop() else tuned  # cut short, its rate never fell
+
+        return workers.map_all(trained, members, stream(seed, Purpose.FINAL_TRAINING).spawn(len(members)))
 
     def outcome(
         self,
@@ -251,31 +263,44 @@ class GuidedOperators:
         n_samples: int,
         workers: Workers,
     ) -> Outcome:
-        genome, front = finished[0], []
-        predictor = data.predictor(genome, seed, n_samples)
-        if self.objective.likelihood == NOISY_LABELS:
-            predictor = replace(predictor, random_label_share=1 / (1 + math.exp(-genome.noise)))
-        if self.objective.likelihood == GAUSSIAN:
-            predictor = replace(
-                predictor, noise_variance=math.exp(2 * genome.noise), drift=1 / genome.n_inputs
-            )
+        champions = self.champions(state) if state else []
+        predictor = self._predictor(finished, champions, data, seed, n_samples, workers)
+        front = state.front if state else []
         try:
-            if state:
-                front = state.front
-                front = self.with_smaller(front, state.champions()[0], seed, workers)
+            if champions:
+                front = self._with_smaller(front, champions[0], seed, workers)
         except KeyboardInterrupt:
             workers.interrupted = True
         return Outcome(predictor, front)
 
+    def _predictor(
+        self,
+        members: list[Genome],
+        champions: list[Genome],
+        data: ScaledData,
+        seed: int,
+        n_samples: int,
+        workers: Workers,
+    ) -> Predictor:
+        is_constant = not members[0].is_bayesian  # the fit's own answer where no input varies
+        if is_constant or not (self.task.recipe.calibrates and self.folds[0].is_held_out):
+            champions = []
+        if self.task.n_classes:
+            return calibrated_classifier(members, champions, self.folds, data, seed, n_samples)
+        room = self.cap - sum(each.n_elements() for each in members)
+        noise = calibrated_noise(members, champions, self.folds, self.task, room, seed, workers)
+        target = TargetScale() if is_constant else self.task.target(self.choice.power)
+        return replace(regressor(members, noise, data, seed, n_samples), target=target)
 
-def _is_founder(genome: Genome) -> bool:
-    """Whether a genome is a founder that has not trained yet: only those have biases of exactly 0."""
-    return not genome.mu[: len(genome.nodes)].any() and bool((genome.sigma == INITIAL_SIGMA).all())
-
-
-def _weakest_unit(genome: Genome, rng: np.random.Generator) -> int:
-    """The key of a hidden node whose outgoing links carry little signal for its size."""
-    hidden = genome.nodes[genome.n_outputs :, None]
-    signal = (genome.links[:, 0] == hidden) @ signal_to_noise(genome) ** 2
-    sizes = 2 + (genome.links[:, 1] == hidden).sum(axis=1)
-    return int(hidden[(signal / sizes * rng.lognormal(0, 1, len(hidden))).argmin(), 0])
+    def _with_smaller(
+        self, front: list[dict[str, float]], champion: Genome, seed: int, workers: Workers
+    ) -> list[dict[str, float]]:
+        """Add the champion at half its size, a quarter and so on: a population stays near one size."""
+        rng, trainer = stream(seed, Purpose.SMALLER_NETWORKS), self.folds[0].trainer
+        for _ in range(_HALVINGS):
+            half = PruningSchedule(max(champion.n_elements() // 2, self.task.n_outputs), 2 * self.n_steps)
+            champion = train_and_prune(champion, trainer, half, rng, workers)
+            if workers.should_stop():
+                break
+            front = self.update_front(front, [champion])
+        return front

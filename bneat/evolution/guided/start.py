@@ -1,4 +1,4 @@
-"""The founders of `guided`: dense layered networks of many shapes, before they are trained."""
+"""The first generation of `guided`: dense layered networks of many shapes, before they are trained."""
 
 import itertools
 import math
@@ -6,17 +6,12 @@ import math
 import numpy as np
 
 from bneat.evolution.guided.elbo import ElboTrainer
-from bneat.genome.genes import HYPERBOLA, RELU, TANH, Genome, layered_genome
-from bneat.settings.guided import GuidedSettings
+from bneat.genome.genes import Genome, layered_genome
 
 INITIAL_SIGMA = 0.02
 _MOST_INPUTS = 100
 _WIDEST = 80
-
-
-def activations_for(settings: GuidedSettings) -> tuple[int, ...]:
-    """What new nodes draw from. ReLU is the best most often, so it stands twice."""
-    return (RELU, TANH, HYPERBOLA, RELU) if settings.uses("activation_gene") else (TANH,)
+_WIDTHS = (0.7, 1.0, 0.5, 0.85, 0.35)  # as shares of the widest layer, by species
 
 
 def widest_layer(cap: int, n_rows: int) -> float:
@@ -24,7 +19,36 @@ def widest_layer(cap: int, n_rows: int) -> float:
     return min(2 * math.sqrt(min(cap, n_rows / 4)), _WIDEST)
 
 
-def layered_founder(
+def first_network(
+    trainer: ElboTrainer,
+    n_outputs: int,
+    cap: int,
+    turn: int,
+    species: int,
+    activations: tuple[int, ...],
+    rng: np.random.Generator,
+) -> Genome:
+    """A species' networks in turn: two with one or two hidden layers, the likeliest to be good first,
+    and then a linear one."""
+    width = _WIDTHS[(species + turn // 3) % len(_WIDTHS)] * widest_layer(cap, trainer.n_rows)
+    depth = (2, 1 + species % 2, 0 if turn < 3 else 1)[turn % 3]
+    widths = [max(2, round(each)) for each in (width, width / 2)[:depth]]
+    return layered_network(trainer, n_outputs, widths, activations[(turn + species) % len(activations)], rng)
+
+
+def with_keys_apart(genomes: list[Genome]) -> list[Genome]:
+    """Unrelated genomes, each with hidden node keys of its own."""
+    apart, offset = [], 0
+    for genome in genomes:
+        nodes, links = (
+            np.where(keys < genome.n_outputs, keys, keys + offset) for keys in (genome.nodes, genome.links)
+        )
+        apart.append(genome._replace(nodes=nodes, links=links))
+        offset += int(genome.nodes[-1]) + 1
+    return apart
+
+
+def layered_network(
     trainer: ElboTrainer, n_outputs: int, widths: list[int], activation: int, rng: np.random.Generator
 ) -> Genome:
     """A dense network on the inputs, or on the 100 that covary most with the targets."""

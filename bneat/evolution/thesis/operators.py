@@ -8,6 +8,8 @@ import numpy as np
 
 from bneat.evolution.loop import State
 from bneat.evolution.preset import Outcome, ScaledData
+from bneat.evolution.reproduction import select
+from bneat.evolution.speciation import speciate
 from bneat.evolution.thesis.beta import five_percent_beta
 from bneat.evolution.thesis.crossover import crossover
 from bneat.evolution.thesis.mutation import MutationRules, Splits, mutate
@@ -41,6 +43,7 @@ class ThesisOperators:
     n_outputs: int
     backend: Backend = field(default_factory=CpuBackend, kw_only=True)
     search_share: ClassVar[float] = 0.8  # of a time limit; the rest is for `finish`
+    speciate = staticmethod(speciate)
 
     @staticmethod
     def scalings(x: np.ndarray, y: np.ndarray, settings: Settings) -> tuple[Scaling, Scaling]:
@@ -75,6 +78,9 @@ class ThesisOperators:
     def start(self, rng: np.random.Generator, workers: Workers) -> list[Genome]:
         return [self.first_genome(rng) for _ in range(self.settings.pop_size)]
 
+    def select(self, state: State, rng: np.random.Generator) -> tuple[list[int], list[tuple[int, int]]]:
+        return select(state.species, state.fitness, state.generation, self.settings, rng)
+
     def breed(
         self, state: State, couples: list[tuple[int, int]], rng: np.random.Generator, workers: Workers
     ) -> tuple[list[Genome], int]:
@@ -94,6 +100,12 @@ class ThesisOperators:
 
     def update_front(self, front: list[dict[str, float]], population: list[Genome]) -> list[dict[str, float]]:
         return front
+
+    def from_format_1(self, state: State, seed: int, workers: Workers) -> State:
+        return state
+
+    def champions(self, state: State) -> list[Genome]:
+        return state.champions()
 
     def finish(self, champions: list[Genome], seed: int, workers: Workers) -> list[Genome]:
         """The champions, fine-tuned unless that is off, from the lowest validation loss up."""

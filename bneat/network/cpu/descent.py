@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bneat.genome.genes import MIN_SIGMA, Genome
+from bneat.genome.genes import MIN_SIGMA, THRESHOLD, Genome
 from bneat.network.cpu import kernel
+from bneat.network.cpu.passes import noise_offset
+from bneat.network.cpu.simd import LANES, aligned_zeros, load, store, total
 from bneat.network.objective import Objective, Rows
-from bneat.support.compilation import compiled
+from bneat.support.compilation import compiled, compiled_inner
 
 FINE_TUNING_RATE = 0.01
 
@@ -22,6 +24,9 @@ class Adam(NamedTuple):
     second_decay: float = 0.999
     min_sigma: float = MIN_SIGMA
     max_sigma: float = 2.0
+    # With a jitter, even of 0, each batch is a copy that skips the blocks whose rows all weigh 0. Its inputs
+    # gain noise of that standard deviation, except for threshold nodes, which it would blur.
+    jitter: float = -1.0
 
 
 class Descent:
@@ -44,6 +49,34 @@ class Descent:
         return kernel.unpack(self._genome, self.theta)
 
 
+@compiled_inner
+def _fill_batch(
+    batch: Rows, rows: Rows, used: np.ndarray, blocks: np.ndarray, start: int, jitter: float, seed: int
+) -> None:
+    """Copy `blocks` from position `start`, wrapping round. Each input comes with noise, then without."""
+    n_inputs = rows.x.shape[1]
+    for slot in range(len(batch.y)):
+        block = blocks[(start + slot) % len(blocks)]
+        store(batch.y, slot * LANES, load(rows.y, block * LANES))
+        store(batch.present, slot * LANES, load(rows.present, block * LANES))
+        for column in range(n_inputs):
+            source, at = (block * n_inputs + column) * LANES, (slot * 2 * n_inputs + column) * LANES
+            if used[column]:
+                normal = load(rows.normals, noise_offset(seed, slot, 0, -1 - column))
+                store(batch.x, at, load(rows.x, source) + normal * jitter)
+            if used[n_inputs + column]:
+                store(batch.x, at + n_inputs * LANES, load(rows.x, source))
+
+
+@compiled
+def _weighted_blocks(rows: Rows) -> np.ndarray:
+    blocks, count = np.zeros(len(rows.y), np.int64), 0
+    for block in range(len(rows.y)):
+        blocks[count] = block
+        count += total(load(rows.present, block * LANES)) > 0
+    return blocks[:count]
+
+
 @compiled
 def _adam_steps(
     genome: Genome,
@@ -58,16 +91,27 @@ def _adam_steps(
 ) -> None:
     net, gradient = kernel.prepare(genome, theta, objective), np.zeros(theta.shape, np.float32)
     values, slopes, first, second = theta.ravel(), gradient.ravel(), moments[0], moments[1]
-    n_blocks, n_genes = len(rows.y), len(genome.mu)
-    count = min(adam.batch_blocks, n_blocks)
+    blocks, n_genes, copies = _weighted_blocks(rows), len(genome.mu), adam.jitter >= 0
+    count, batch, used = min(adam.batch_blocks, len(blocks)), rows, np.zeros(2 * genome.n_inputs, np.int64)
+    if copies:
+        x = aligned_zeros(count, 2 * genome.n_inputs, LANES)
+        batch = Rows(x, aligned_zeros(count, LANES), aligned_zeros(count, LANES), rows.normals)
+        for node in net.order:
+            for link in range(net.first[node], net.inner[node]):
+                net.slots[link] += genome.n_inputs * (net.activations[node] == THRESHOLD)
+                used[net.slots[link]] = 1
     low, high = np.float32(math.log(adam.min_sigma)), np.float32(math.log(adam.max_sigma))
     decay, forget = np.float32(adam.weight_decay), np.float32(1 - adam.second_decay)
     tiny = np.float32(1e-16)  # keeps the moments of a dead weight out of the slow denormal range
     for index in range(len(rates)):
         step = steps_taken + index + 1
-        start = (seed + step * count) % n_blocks
+        start = (seed + step * count) % len(blocks)
         noise_seed = seed + step * 0x1D8E4E27C47D124F
-        kernel.loss_on_blocks(net, theta, rows, objective, noise_seed, start, count, gradient, np.bool_(True))
+        if copies:
+            _fill_batch(batch, rows, used, blocks, start, adam.jitter, noise_seed)
+        kernel.loss_on_blocks(
+            net, theta, batch, objective, noise_seed, start, count, gradient, np.bool_(True)
+        )
         for gene in range(n_genes):
             slopes[gene] += decay * values[gene]
         rate = np.float32(rates[index] / (1 - 0.9**step))

@@ -220,3 +220,22 @@ def trace(genome: Genome, rows: Rows, objective: Objective, seed: int) -> tuple[
             store(values, node * width + block * LANES, load(net.scratch, node * NODE + VALUE))
             store(slopes, node * width + block * LANES, load(net.scratch, node * NODE + MEAN_SLOPE))
     return values, slopes
+
+
+@compiled
+def sampled_outputs(genome: Genome, rows: Rows, objective: Objective, seed: int) -> np.ndarray:
+    """(outputs, samples, rows), padding included: what the search scores its held-out rows with."""
+    theta = pack(genome)
+    net = prepare(genome, theta, objective)
+    for gene in range(len(genome.mu)):
+        net.variance[gene] = genome.sigma[gene] ** 2
+    width = len(rows.y) * LANES
+    outputs = np.zeros((genome.n_outputs, objective.n_samples, width), np.float32)
+    for block in range(len(rows.y)):
+        passes.begin_block(net, rows, block)
+        for sample in range(objective.n_samples):
+            passes.forward(net, rows, seed, block, sample, False)
+            for output in range(genome.n_outputs):
+                at = (output * objective.n_samples + sample) * width + block * LANES
+                store(outputs, at, load(net.scratch, output * NODE + VALUE))
+    return outputs

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bneat.genome.genes import HYPERBOLA, RELU, SIGMOID, TANH
+from bneat.genome.genes import HYPERBOLA, RELU, SIGMOID, SQUARE, STEEPNESS, TANH, THRESHOLD
 from bneat.network.cpu import simd
 from bneat.network.cpu.simd import LANES, NARROW, load, load16, store
 from bneat.network.objective import POOL_SIZE, Rows
@@ -26,7 +26,7 @@ MEAN_SLOPE = 7 * LANES  # d loss / d mean, summed over samples
 VARIANCE_SLOPE = 8 * LANES
 PROBABILITY = 9 * LANES
 AVERAGE = 10 * LANES  # of an output's probability over samples, for the squashed loss only
-INPUT = 11 * LANES  # for the one activation whose value does not tell its slope
+INPUT = 11 * LANES  # for the activations whose value does not tell their slope
 NODE = 12 * LANES
 GENE = 2 * NARROW  # partial sums of d loss / d μ and of d loss / d variance
 
@@ -59,6 +59,10 @@ def activate(activation: int, z: Any) -> Any:
         return simd.tanh(z * 0.5) * 0.5 + 0.5
     if activation == HYPERBOLA:
         return simd.sqrt(z * z + 1.0) - 1.0
+    if activation == THRESHOLD:
+        return simd.tanh(z * STEEPNESS) * 0.5 + 0.5
+    if activation == SQUARE:
+        return z * z
     return z
 
 
@@ -73,6 +77,10 @@ def _through_activation(activation: int, scratch: np.ndarray, at: int) -> Any:
         return slope * value * (1.0 - value)
     if activation == HYPERBOLA:
         return slope * load(scratch, at + INPUT) / (value + 1.0)
+    if activation == THRESHOLD:
+        return slope * value * (1.0 - value) * (2 * STEEPNESS)
+    if activation == SQUARE:
+        return slope * load(scratch, at + INPUT) * 2.0
     return slope
 
 
@@ -144,7 +152,7 @@ def forward(net: Network, rows: Rows, seed: int, block: int, sample: int, for_gr
             z += deviation * normal
             if for_gradient:
                 store(scratch, at + NOISE_SLOPE, normal / (deviation + deviation))
-        if net.activations[index] == HYPERBOLA:
+        if net.activations[index] >= HYPERBOLA:
             store(scratch, at + INPUT, z)
         store(scratch, at + VALUE, activate(net.activations[index], z))
 

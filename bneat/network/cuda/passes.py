@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bneat.genome.genes import HYPERBOLA, RELU, SIGMOID, TANH
+from bneat.genome.genes import HYPERBOLA, RELU, SIGMOID, SQUARE, STEEPNESS, TANH, THRESHOLD
 from bneat.network.cpu import passes as cpu_passes
 from bneat.network.cpu.simd import LANES
 from bneat.network.cuda.compilation import device_function
 
 # A plain literal would make numba compute in float64, which most cards do slowly.
 ZERO, HALF, ONE, TWO = map(np.float32, (0, 0.5, 1, 2))
+_STEEPNESS = np.float32(STEEPNESS)
 _SATURATED = np.float32(40)
 
 # Each node has these numbers in the scratch space, for each of a block's rows.
@@ -63,6 +64,10 @@ def activate(activation: int, z: Any) -> Any:
         return _tanh(z * HALF) * HALF + HALF
     if activation == HYPERBOLA:
         return math.sqrt(z * z + ONE) - ONE
+    if activation == THRESHOLD:
+        return _tanh(z * _STEEPNESS) * HALF + HALF
+    if activation == SQUARE:
+        return z * z
     return z
 
 
@@ -76,6 +81,10 @@ def _activation_slope(activation: int, z: Any, value: Any) -> Any:
         return value * (ONE - value)
     if activation == HYPERBOLA:
         return z / (value + ONE)
+    if activation == THRESHOLD:
+        return value * (ONE - value) * TWO * _STEEPNESS
+    if activation == SQUARE:
+        return z + z
     return ONE
 
 

@@ -1,4 +1,4 @@
-"""The preset `guided`, and its control: a dense network pruned to the same size with as much work."""
+"""The preset `guided`, and its control: dense networks pruned to the same cap with as much work."""
 
 import copy
 from dataclasses import replace
@@ -20,14 +20,13 @@ def bneat_guided(data: TrainingData, settings: dict[str, Any], rng: np.random.Ge
 
 def dense_pruned(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
     settings = _with_cap(settings, data)
-    guided = _guided_fit(data, settings, rng, is_own_cost=False)
-    size, work = guided.predictor.genome.n_elements(), guided.operators.search.work
+    work = _guided_fit(data, settings, rng, is_own_cost=False).operators.search_work
     return _summarised(
         fit_on(
             data,
             replace(GuidedSettings(**settings), n_generations=1),
             rng,
-            adapt=lambda operators: DensePruned(**vars(operators), size=size, work=work),
+            adapt=lambda operators: DensePruned(**vars(operators), work=work),
         )
     )
 
@@ -50,8 +49,15 @@ def _guided_fit(
 
 def _summarised(fit: Fit) -> Fitted:
     operators, n_classes = fit.operators, fit.predictor.n_classes
-    details = {"front": fit.front, "work": operators.search.work, "sharpness": operators.pilot.sharpness}
-    details |= operators.pilot.regularisation._asdict()
+    details = {
+        "front": fit.front,
+        "work": operators.trainer.work,
+        "n_members": fit.predictor.n_members,
+        "stored_numbers": fit.predictor.n_stored_numbers(),
+        "member_cap": operators.choice.size,
+        "target_power": operators.choice.power,
+        **operators.choice.regularisation._asdict(),
+    }
     if n_classes:
         details["flip_rate"] = fit.predictor.random_label_share * (n_classes - 1) / n_classes
     return as_fitted(fit, details)
