@@ -1,5 +1,6 @@
-"""The whole quick study gives the same runs on Slurm, through S3, under kill -9 and after a full disk."""
+"""Part of the quick study gives the same runs on Slurm, through S3, under kill -9 and after a full disk."""
 
+import json
 import os
 import random
 import shlex
@@ -10,79 +11,77 @@ import time
 
 import pandas as pd
 import pytest
-from study_helpers import OWN_METHOD, run_command, snakemake, snakemake_command
+from study_helpers import OWN_METHOD, quick_study, run_command, snakemake, snakemake_command
 
 from bneat.study.digests import PROJECT
 from bneat.study.plan import Study
-from bneat.study.records import COST, ORIGIN, RecordStore, load_runs
+from bneat.study.records import DIGESTS, IDENTITY, METRICS, RecordStore, load_runs, runs_frame
 from bneat.study.running.forecast import measured_steps
+from bneat.study.running.job import run_job
 
 pytestmark = pytest.mark.integration
-RESULTS = "results/quick"
+# A download, compiled kernels and torch, through every rule that leads to the report.
+PART = {"targets": ["exp3", "ga"], "datasets": ["iris", "credit"], "methods": ["bneat", "mlp", "ga"]}
+CONFIG = [f"{key}={json.dumps(value)}" for key, value in PART.items()]
+RESULTS = "results/quick/narrowed/credit+iris+bneat+ga+mlp"
+RECORDS = "results/quick/records"
+OUTCOME = [*IDENTITY, *METRICS, *DIGESTS]
 
 
-def outcomes(folder):
-    runs = pd.read_csv(folder / RESULTS / "runs.csv", dtype=str)
-    return runs.drop(columns=[*COST, *ORIGIN], errors="ignore")
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory):
+    """The same runs, made in this process."""
+    study = quick_study(tmp_path_factory.mktemp("plain"), PART["datasets"], **PART)
+    assert [failure for job in study.jobs_for() for failure in run_job(study, job)] == []
+    return runs_frame(study.records())[OUTCOME]
 
 
-def assert_same_runs(folder):
-    pd.testing.assert_frame_equal(outcomes(folder), outcomes(PROJECT))
+def assert_same_runs(folder, expected):
+    found = pd.read_csv(folder / RESULTS / "runs.csv", dtype=dict.fromkeys(DIGESTS, str))[OUTCOME]
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False, rtol=1e-12, atol=0)
 
 
-@pytest.fixture(scope="module", autouse=True)
-def local():
-    """The checkout's own quick study. After `make quick` there is nothing left to do."""
-    snakemake(PROJECT)
-    assert len(outcomes(PROJECT)) == len(Study.load(PROJECT / RESULTS).runs())
-
-
-def test_the_forecast_finds_every_job():
-    study = Study.load(PROJECT / RESULTS)
-    steps = measured_steps(study).values()
-    assert sum(step.rule == "train" for step in steps) == len(study.jobs)
-    measured = {step.rule for step in steps if step.is_measured and step.seconds > 0}
-    assert measured == {"fetch", "prepare", "compile", "train", "collect", "notebook", "report"}
-
-
-def test_on_slurm(tmp_path):
+def test_on_slurm(tmp_path, expected):
     profile = ["--workflow-profile", PROJECT / "workflow" / "profiles" / "slurm"]
     (tmp_path / "mine.py").write_text(OWN_METHOD)
     options = [*profile, "--slurm-init-seconds-before-status-checks", "1"]
-    study = snakemake_command(tmp_path, *options)
+    part = snakemake_command(tmp_path, *options, config=CONFIG)
     own = snakemake_command(
         tmp_path, "compare", *options, config=["datasets=[iris]", "compare=[linear,mine:guess]"]
     )
-    command = ["bash", "-c", " && ".join(shlex.join(map(str, each)) for each in (study, own))]
+    command = ["bash", "-c", " && ".join(shlex.join(map(str, each)) for each in (part, own))]
     output = run_command([PROJECT / "scripts" / "with-slurm.sh", *command], timeout=900)
-    assert int(output.split()[-2]) > len(Study.load(tmp_path / RESULTS).jobs)  # "Slurm completed N jobs."
+    study = Study.load(tmp_path / RESULTS)
+    assert int(output.split()[-2]) > len(study.jobs)  # "Slurm completed N jobs."
+    measured = {step.rule for step in measured_steps(study).values() if step.is_measured and step.seconds > 0}
+    assert measured == {"fetch", "prepare", "compile", "train", "collect", "notebook", "report"}
     assert (tmp_path / RESULTS / "report.html").exists()
-    assert "mine:guess" in (tmp_path / RESULTS / "narrowed" / "iris" / "compare.html").read_text()
-    assert_same_runs(tmp_path)
+    assert "mine:guess" in (tmp_path / "results/quick/narrowed/iris/compare.html").read_text()
+    assert_same_runs(tmp_path, expected)
 
 
-def test_through_s3(tmp_path):
+def test_through_s3(tmp_path, expected):
     address = "s3://bneat/some/prefix"
     study = shlex.join(
-        map(str, snakemake_command(tmp_path, f"{RESULTS}/runs.csv", config=[f"records={address}"]))
+        map(str, snakemake_command(tmp_path, f"{RESULTS}/runs.csv", config=[*CONFIG, f"records={address}"]))
     )
     code = f"from bneat.study.records import load_runs; print('read', len(load_runs({address!r})))"
     read = shlex.join([sys.executable, "-c", code])
     script = f"{study} && {read} && {study} && ! AWS_SECRET_ACCESS_KEY=wrong {study}"
     output = run_command([PROJECT / "scripts" / "with-s3.sh", "bash", "-c", script], timeout=900)
-    assert_same_runs(tmp_path)
-    assert f"read {len(outcomes(PROJECT))}\n" in output
+    assert_same_runs(tmp_path, expected)
+    assert f"read {len(expected)}\n" in output
     assert "Nothing to be done" in output
     assert f"cannot use the record store {address}" in output
-    assert not (tmp_path / RESULTS / "records").exists()
+    assert not (tmp_path / RECORDS).exists()
 
 
-def test_after_ten_kills(tmp_path):
+def test_after_ten_kills(tmp_path, expected):
     """Each kill comes at a random moment after the next random share of the runs has records."""
-    rng, store = random.Random(0), RecordStore(tmp_path / RESULTS / "records")
-    total, finished = len(outcomes(PROJECT)), {}
+    rng, store = random.Random(0), RecordStore(tmp_path / RECORDS)
+    total, finished = len(expected), {}
     for threshold in [0, 0, *sorted(rng.sample(range(1, total), 6)), total, total]:
-        command = snakemake_command(tmp_path)
+        command = snakemake_command(tmp_path, config=CONFIG)
         process = subprocess.Popen(
             command, start_new_session=True, stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT
         )
@@ -102,12 +101,12 @@ def test_after_ten_kills(tmp_path):
         now = {name: store.read(name)["execution_id"] for name in store.names()}  # raises if one is corrupt
         assert now.items() >= finished.items()
         finished = now
-    snakemake(tmp_path)
-    assert_same_runs(tmp_path)
+    snakemake(tmp_path, config=CONFIG)
+    assert_same_runs(tmp_path, expected)
     assert set(load_runs(store.location)["execution_id"]) == set(finished.values())
 
 
-def test_on_a_full_disk(tmp_path):
+def test_on_a_full_disk(tmp_path, expected):
     """The results go to a file system of 400 kB, mounted for this command alone, which then grows."""
     command = shlex.join(
         map(str, snakemake_command(tmp_path, "runs", config=["datasets=[iris]", "methods=[bneat]"]))
@@ -122,6 +121,6 @@ def test_on_a_full_disk(tmp_path):
     assert "Traceback" not in output
     before, after = (load_runs(tmp_path / name / "quick" / "records") for name in ("when-full", "at-last"))
     assert set() < set(before["execution_id"]) < set(after["execution_id"])
-    expected = outcomes(PROJECT).query("dataset == 'iris' and method == 'bneat'")
-    assert sorted(after["nll"]) == pytest.approx(sorted(expected["nll"].astype(float)))
+    pairs = after.merge(expected, on=list(IDENTITY))
+    assert len(pairs) == 10 and pairs["nll_x"].equals(pairs["nll_y"])
     assert not list(tmp_path.rglob("*.partial"))
