@@ -29,7 +29,7 @@ test-integration: setup-test
 TESTS ?= tests
 test-lowest: .venv-lowest/bin/pip
 	.venv-lowest/bin/python scripts/install.py --lowest study test
-	PATH="$(CURDIR)/.venv-lowest/bin:$$PATH" pytest $(TESTS)
+	PATH="$(CURDIR)/.venv-lowest/bin:$$PATH" pytest --ignore tests/setup/test_pins.py $(TESTS)
 
 check-gpu: setup-test+cuda
 	NUMBA_ENABLE_CUDASIM=0 $(BIN)/pytest -m cuda
