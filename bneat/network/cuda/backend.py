@@ -9,8 +9,7 @@ from numba import config, cuda
 from bneat.genome.genes import Genome
 from bneat.network.backend import FineTuning
 from bneat.network.cuda.descent import fine_tune
-from bneat.network.cuda.kernels import DeviceRows
-from bneat.network.cuda.launching import DevicePopulation, upload
+from bneat.network.cuda.launching import DevicePopulation, DeviceRows, upload
 from bneat.network.cuda.sampling import sample_in_chunks
 from bneat.network.objective import Objective, Rows
 from bneat.support.workers import Workers

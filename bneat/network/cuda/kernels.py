@@ -3,10 +3,13 @@
 The grid is (genomes, workers), and a thread block has a thread for each of 64 rows. A job is one
 block of rows with one group of samples; a worker takes every so-manieth job and writes its own partial
 sum. No sum uses atomics, so results repeat exactly.
+
+The host spends microseconds on each argument of a launch, and more on a tuple, which would add up to
+most of an epoch. So kernels take few arrays, and their settings as one record on the card.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numba import cuda, float32
@@ -14,49 +17,33 @@ from numba import cuda, float32
 from bneat.network.cpu.simd import LANES
 from bneat.network.cuda import likelihoods, passes
 from bneat.network.cuda.compilation import device_function, kernel
-from bneat.network.cuda.packing import Packed
+from bneat.network.cuda.packing import Packed, record_type
 from bneat.network.cuda.passes import GRADIENT_STRIDE, HALF, ONE, TWO, ZERO, Network
-from bneat.network.objective import SQUASHED
+from bneat.network.objective import POOL_SIZE, SQUASHED
 
+# The rows are one array: the normals, and then for each block its targets, its weights and its inputs.
+NORMALS_SIZE = POOL_SIZE + LANES
+_WEIGHT, _INPUTS = LANES, 2 * LANES
 
-class DeviceRows(NamedTuple):
-    """`objective.Rows`, flattened, on the card."""
-
-    x: Any
-    y: Any
-    present: Any
-    normals: Any
-    n_inputs: int
-    n_rows: int
-    total_weight: np.float32
-
-
-class Task(NamedTuple):
-    """`objective.Objective` in float32, and how its work is divided."""
-
-    likelihood: int
-    beta: np.float32
-    n_samples: int
-    prior_mean: np.float32
-    prior_variance: np.float32
-    shared_noise: bool
-    n_outputs: int
-    n_groups: int  # of samples
-    stride: int  # of a node in the scratch space
-    shared_size: int  # of the scratch space in shared memory; a larger genome works in the card's memory
+# An `objective.Objective`, the size of the rows, and how the work is divided: `n_groups` of samples, a
+# node's `stride` in the scratch space, and how much of that space is in shared memory.
+TASK = record_type(
+    int64="likelihood n_samples shared_noise n_rows n_inputs n_outputs n_groups stride shared_size",
+    float32="beta prior_mean prior_variance total_weight",
+)
 
 
 @device_function
-def _division(net: Network, rows: DeviceRows, task: Task) -> Any:
+def _division(net: Network, task: Any) -> Any:
     """A genome's samples, their groups, its jobs, and the factor that turns a sum into a mean."""
-    n_samples = task.n_samples if net.bayesian else 1
-    n_groups = min(task.n_groups, n_samples)
-    n_jobs = (rows.n_rows + LANES - 1) // LANES * n_groups
-    return n_samples, n_groups, n_jobs, ONE / (rows.total_weight * np.float32(n_samples))
+    n_samples = task["n_samples"] if net.bayesian else 1
+    n_groups = min(task["n_groups"], n_samples)
+    n_jobs = (task["n_rows"] + LANES - 1) // LANES * n_groups
+    return n_samples, n_groups, n_jobs, ONE / (task["total_weight"] * np.float32(n_samples))
 
 
 @device_function
-def _network(population: Packed, task: Task, scratch: Any, origin: int, stride: int) -> Network:
+def _network(population: Packed, task: Any, scratch: Any, origin: int, stride: int) -> Network:
     genome = population.genomes[cuda.blockIdx.x]
     return Network(
         population.nodes,
@@ -65,7 +52,7 @@ def _network(population: Packed, task: Task, scratch: Any, origin: int, stride: 
         np.int64(genome["n_nodes"]),
         np.int64(genome["biases"]),
         genome["bayesian"] != 0,
-        task.shared_noise,
+        task["shared_noise"] != 0,
         scratch,
         origin + cuda.threadIdx.x,
         stride,
@@ -80,58 +67,66 @@ def _own_scratch(population: Packed, stride: int) -> int:
 
 
 @device_function
-def _begin_row(net: Network, rows: DeviceRows, task: Task, seed: int, block: int, n_samples: int) -> None:
-    lane = cuda.threadIdx.x
-    passes.begin_row(net, rows.x, block * rows.n_inputs * LANES + lane)
-    if task.likelihood == SQUASHED:
-        for sample in range(n_samples):
-            passes.forward(net, rows.normals, seed, block, lane, sample, False)
-            likelihoods.add_to_average(net, task.n_outputs, sample, n_samples)
+def _block_start(task: Any, block: int) -> int:
+    return NORMALS_SIZE + block * (_INPUTS + task["n_inputs"] * LANES)
 
 
 @device_function
-def _data_term(net: Network, rows: DeviceRows, task: Task, seed: int) -> Any:
+def _begin_row(net: Network, rows: Any, task: Any, seed: int, block: int, n_samples: int) -> None:
+    lane = cuda.threadIdx.x
+    passes.begin_row(net, rows, _block_start(task, block) + _INPUTS + lane)
+    if task["likelihood"] == SQUASHED:
+        for sample in range(n_samples):
+            passes.forward(net, rows, seed, block, lane, sample, False)
+            likelihoods.add_to_average(net, task["n_outputs"], sample, n_samples)
+
+
+@device_function
+def _data_term(net: Network, rows: Any, task: Any, seed: int) -> Any:
     """This thread's share."""
-    n_samples, n_groups, n_jobs, scale = _division(net, rows, task)
+    n_samples, n_groups, n_jobs, scale = _division(net, task)
     lane, total = cuda.threadIdx.x, ZERO
     for job in range(cuda.blockIdx.y, n_jobs, cuda.gridDim.y):
         block = job // n_groups
-        row = block * LANES + lane
-        if row < rows.n_rows:
+        row = _block_start(task, block) + lane
+        if block * LANES + lane < task["n_rows"]:
             _begin_row(net, rows, task, seed, block, n_samples)
-            y, loss = rows.y[row], ZERO
+            y, loss = rows[row], ZERO
             for sample in range(job % n_groups, n_samples, n_groups):
-                if task.likelihood != SQUASHED:
-                    passes.forward(net, rows.normals, seed, block, lane, sample, False)
-                loss += likelihoods.row_loss(net, task.likelihood, task.n_outputs, y)
-            total += loss * rows.present[row]
+                if task["likelihood"] != SQUASHED:
+                    passes.forward(net, rows, seed, block, lane, sample, False)
+                loss += likelihoods.row_loss(net, task["likelihood"], task["n_outputs"], y)
+            total += loss * rows[row + _WEIGHT]
     return total * scale
 
 
 @device_function
-def _weighted_kl(genome: Any, genes: Any, task: Task) -> Any:
+def _weighted_kl(genome: Any, genes: Any, task: Any) -> Any:
     """This thread's share."""
-    total, log_prior_variance = ZERO, math.log(task.prior_variance)
+    total, log_prior_variance = ZERO, math.log(task["prior_variance"])
     for at in range(np.int64(genome["biases"]) + cuda.threadIdx.x, np.int64(genome["stop"]), LANES):
-        offset = genes[at]["mu"] - task.prior_mean
-        squares = (offset * offset + genes[at]["variance"]) / task.prior_variance
+        offset = genes[at]["mu"] - task["prior_mean"]
+        squares = (offset * offset + genes[at]["variance"]) / task["prior_variance"]
         total += HALF * (squares - ONE + log_prior_variance) - genes[at]["log_sigma"]
-    return task.beta * total
+    return task["beta"] * total
 
 
 @kernel
-def losses(population: Packed, rows: DeviceRows, task: Task, scratch: Any, out: Any, seed: int) -> None:
+def losses(
+    genomes: Any, nodes: Any, genes: Any, rows: Any, tasks: Any, scratch: Any, out: Any, seed: int
+) -> None:
     """`out` is (genomes, workers), and each of its rows sums to a loss."""
+    population, task = Packed(genomes, nodes, genes), tasks[0]
     genome = population.genomes[cuda.blockIdx.x]
     if not genome["active"]:
         return
     shared, totals = cuda.shared.array(0, float32), cuda.shared.array(LANES, float32)
     # A call for each, so that the compiler knows which kind of memory it addresses.
-    if genome["n_nodes"] * task.stride <= task.shared_size:
-        total = _data_term(_network(population, task, shared, 0, task.stride), rows, task, seed)
+    if genome["n_nodes"] * task["stride"] <= task["shared_size"]:
+        total = _data_term(_network(population, task, shared, 0, task["stride"]), rows, task, seed)
     else:
-        origin = _own_scratch(population, task.stride)
-        total = _data_term(_network(population, task, scratch, origin, task.stride), rows, task, seed)
+        origin = _own_scratch(population, task["stride"])
+        total = _data_term(_network(population, task, scratch, origin, task["stride"]), rows, task, seed)
     if cuda.blockIdx.y == 0 and genome["bayesian"]:
         total += _weighted_kl(genome, population.genes, task)
     totals[cuda.threadIdx.x] = total
@@ -143,12 +138,12 @@ def losses(population: Packed, rows: DeviceRows, task: Task, scratch: Any, out: 
 
 
 @device_function
-def _start_gradient(net: Network, stop: int, task: Task, out: Any) -> None:
+def _start_gradient(net: Network, stop: int, task: Any, out: Any) -> None:
     """The first worker starts from the slopes of β × KL, and the others from zero."""
-    beta = task.beta if cuda.blockIdx.y == 0 and net.bayesian else ZERO
-    pull = beta / task.prior_variance
+    beta = task["beta"] if cuda.blockIdx.y == 0 and net.bayesian else ZERO
+    pull = beta / task["prior_variance"]
     for at in range(net.biases + cuda.threadIdx.x, np.int64(stop), LANES):
-        out[cuda.blockIdx.y, at, 0] = pull * (net.genes[at]["mu"] - task.prior_mean)
+        out[cuda.blockIdx.y, at, 0] = pull * (net.genes[at]["mu"] - task["prior_mean"])
         out[cuda.blockIdx.y, at, 1] = pull * net.genes[at]["variance"] - beta
 
 
@@ -188,36 +183,37 @@ def _credit_biases(net: Network, n_rows: int, out: Any) -> None:
 
 
 @kernel
-def gradients(population: Packed, rows: DeviceRows, task: Task, scratch: Any, out: Any, seed: int) -> None:
+def gradients(
+    genomes: Any, nodes: Any, genes: Any, rows: Any, tasks: Any, scratch: Any, out: Any, seed: int
+) -> None:
     """`out` is (workers, genes, 2), and sums over workers to the slopes by μ and by log σ."""
+    population, task = Packed(genomes, nodes, genes), tasks[0]
     origin, lane = _own_scratch(population, GRADIENT_STRIDE), cuda.threadIdx.x
     net = _network(population, task, scratch, origin, GRADIENT_STRIDE)
     genome = population.genomes[cuda.blockIdx.x]
     if not genome["active"]:
         return
     _start_gradient(net, genome["stop"], task, out)
-    n_samples, n_groups, n_jobs, scale = _division(net, rows, task)
+    n_samples, n_groups, n_jobs, scale = _division(net, task)
     for job in range(cuda.blockIdx.y, n_jobs, cuda.gridDim.y):
         block = job // n_groups
-        row, n_rows = block * LANES + lane, min(LANES, rows.n_rows - block * LANES)
+        row, n_rows = _block_start(task, block) + lane, min(LANES, task["n_rows"] - block * LANES)
         if lane < n_rows:
             _begin_row(net, rows, task, seed, block, n_samples)
             passes.clear_sums(net)
         for sample in range(job % n_groups, n_samples, n_groups):
             if lane < n_rows:
-                passes.forward(net, rows.normals, seed, block, lane, sample, True)
-                weight = rows.present[row] * scale
-                likelihoods.set_output_slopes(net, task.likelihood, task.n_outputs, rows.y[row], weight)
+                passes.forward(net, rows, seed, block, lane, sample, True)
+                weight = rows[row + _WEIGHT] * scale
+                likelihoods.set_output_slopes(net, task["likelihood"], task["n_outputs"], rows[row], weight)
                 passes.backward(net)
             cuda.syncthreads()
-            links, nodes = (genome["from_nodes"], genome["dangling"]), (scratch, origin, GRADIENT_STRIDE)
-            _credit_links(net, links, nodes, (passes.SLOPE, passes.VARIANCE_SLOPE), n_rows, out)
+            links, sources = (genome["from_nodes"], genome["dangling"]), (scratch, origin, GRADIENT_STRIDE)
+            _credit_links(net, links, sources, (passes.SLOPE, passes.VARIANCE_SLOPE), n_rows, out)
             cuda.syncthreads()
         # Biases and the links from inputs take their gradient once, from the slopes of all samples.
-        links, inputs = (
-            (genome["from_inputs"], genome["from_nodes"]),
-            (rows.x, block * rows.n_inputs * LANES, LANES),
-        )
-        _credit_links(net, links, inputs, (passes.MEAN_SUM, passes.VARIANCE_SUM), n_rows, out)
+        links = (genome["from_inputs"], genome["from_nodes"])
+        sources = (rows, _block_start(task, block) + _INPUTS, LANES)
+        _credit_links(net, links, sources, (passes.MEAN_SUM, passes.VARIANCE_SUM), n_rows, out)
         _credit_biases(net, n_rows, out)
         cuda.syncthreads()

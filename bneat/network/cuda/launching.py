@@ -1,7 +1,8 @@
 """How a population's work is divided among thread blocks, and the memory that they need."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import cuda
@@ -10,7 +11,7 @@ from bneat.genome.genes import Genome
 from bneat.network.cpu.simd import LANES
 from bneat.network.cuda import kernels
 from bneat.network.cuda.compilation import configured
-from bneat.network.cuda.kernels import DeviceRows, Task
+from bneat.network.cuda.kernels import NORMALS_SIZE, TASK
 from bneat.network.cuda.likelihoods import LIKELIHOODS
 from bneat.network.cuda.packing import Packed, pack
 from bneat.network.cuda.passes import GRADIENT_STRIDE, LOSS_STRIDE, SQUASHED_STRIDE
@@ -22,10 +23,26 @@ SCRATCH_SIZE = 2**27  # float32 numbers: 512 MB
 SHARED_SIZE = 12 * 1024 - LANES  # every card gives a thread block 48 KB; the rest is for its totals
 
 
+class DeviceRows(NamedTuple):
+    values: Any  # on the card, as `kernels` lays them out
+    n_inputs: int
+    n_rows: int
+    total_weight: float
+
+
 def upload(rows: Rows) -> DeviceRows:
-    arrays = (cuda.to_device(each.ravel()) for each in (rows.x, rows.y, rows.present, rows.normals))
+    n_blocks, n_inputs, _ = rows.x.shape
+    values = np.empty(NORMALS_SIZE + n_blocks * (2 + n_inputs) * LANES, np.float32)
+    values[:NORMALS_SIZE] = rows.normals
+    blocks = values[NORMALS_SIZE:].reshape(n_blocks, -1, LANES)
+    np.concatenate([rows.y[:, None], rows.present[:, None], rows.x], axis=1, out=blocks)
     n_rows = int(np.flatnonzero(rows.present)[-1]) + 1
-    return DeviceRows._make([*arrays, rows.x.shape[1], n_rows, np.float32(rows.present.sum(dtype=float))])
+    return DeviceRows(cuda.to_device(values), n_inputs, n_rows, rows.present.sum(dtype=float))
+
+
+def records_on_card(kind: np.dtype, count: int, **fields: Any) -> Any:
+    """`count` equal records, from those of `fields` that their type has."""
+    return cuda.to_device(np.array([tuple(fields[name] for name in kind.names or ())] * count, kind))
 
 
 class DevicePopulation:
@@ -36,54 +53,51 @@ class DevicePopulation:
         self.host = pack(genomes)
         self.device = Packed._make(map(cuda.to_device, self.host))
 
-    def losses(self, rows: DeviceRows, objective: Objective) -> tuple[Any, Any]:
+    def losses(self, rows: DeviceRows, objective: Objective) -> tuple[Callable[[int], None], Any]:
         """A function of the seed that launches `kernels.losses`, and the array that it fills."""
         stride = SQUASHED_STRIDE if objective.likelihood == SQUASHED else LOSS_STRIDE
-        needed = int(self.host.genomes["n_nodes"].max()) * stride
-        task, n_workers = self._divide(rows, objective, stride, min(needed, SHARED_SIZE))
+        launch, n_workers = self._launcher(kernels.losses, rows, objective, stride, SHARED_SIZE)
         out = cuda.device_array((len(self.host.genomes), n_workers), np.float32)
-        return self._launcher(kernels.losses, rows, task, n_workers, needed > SHARED_SIZE, out), out
+        return partial(launch, out), out
 
-    def gradients(self, rows: DeviceRows, objective: Objective) -> tuple[Any, Any]:
+    def gradients(self, rows: DeviceRows, objective: Objective) -> tuple[Callable[[int], None], Any]:
         """Likewise for `kernels.gradients`, which keeps too much per node for shared memory."""
-        task, n_workers = self._divide(rows, objective, GRADIENT_STRIDE, 0)
+        launch, n_workers = self._launcher(kernels.gradients, rows, objective, GRADIENT_STRIDE, 0)
         out = cuda.device_array((n_workers, len(self.host.genes), 2), np.float32)
-        return self._launcher(kernels.gradients, rows, task, n_workers, True, out), out
-
-    def _divide(
-        self, rows: DeviceRows, objective: Objective, stride: int, shared_size: int
-    ) -> tuple[Task, int]:
-        if objective.likelihood not in LIKELIHOODS or objective.prior_std == LEARNED:
-            raise ValueError(
-                "the CUDA back end has only the likelihoods and the prior of the preset 'thesis'"
-            )
-        if rows.n_inputs != self.n_inputs:
-            raise ValueError("the rows and the genome differ in their number of inputs")
-        n_blocks = -(-rows.n_rows // LANES)
-        n_samples = objective.n_samples if self.host.genomes["bayesian"].any() else 1
-        room = SCRATCH_SIZE // (len(self.host.nodes) * stride + 2 * len(self.host.genes))
-        most_workers = max(1, min(THREAD_BLOCKS // len(self.host.genomes), room))
-        # Few rows would leave the card idle, so samples are divided too, unless the loss needs them all.
-        n_groups = 1 if objective.likelihood == SQUASHED else min(max(1, most_workers // n_blocks), n_samples)
-        task = Task(
-            int(objective.likelihood),
-            np.float32(objective.beta),
-            int(n_samples),
-            np.float32(objective.prior_mean),
-            np.float32(objective.prior_std**2),
-            bool(objective.shared_noise),
-            self.n_outputs,
-            n_groups,
-            stride,
-            shared_size,
-        )
-        return task, min(most_workers, n_blocks * n_groups)
+        return partial(launch, out), out
 
     def _launcher(
-        self, kernel: Any, rows: DeviceRows, task: Task, n_workers: int, spills: bool, out: Any
-    ) -> Any:
-        scratch = cuda.device_array(
-            n_workers * len(self.host.nodes) * task.stride if spills else 1, np.float32
+        self, kernel: Any, rows: DeviceRows, objective: Objective, stride: int, most_shared: int
+    ) -> tuple[Callable[..., None], int]:
+        if objective.likelihood not in LIKELIHOODS or objective.prior_std == LEARNED:
+            raise ValueError("the CUDA back end has only the likelihoods and prior of the preset 'thesis'")
+        if rows.n_inputs != self.n_inputs:
+            raise ValueError("the rows and the genome differ in their number of inputs")
+        n_workers, n_groups = self._division(rows, objective, stride)
+        largest = int(self.host.genomes["n_nodes"].max()) * stride
+        shared_size = min(largest, most_shared)
+        scratch_size = n_workers * len(self.host.nodes) * stride if largest > shared_size else 1
+        task = records_on_card(
+            TASK,
+            1,
+            **objective._asdict(),
+            **rows._asdict(),
+            prior_variance=objective.prior_std**2,
+            n_outputs=self.n_outputs,
+            n_groups=n_groups,
+            stride=stride,
+            shared_size=shared_size,
         )
-        launch = configured(kernel, (len(self.host.genomes), n_workers), LANES, 4 * task.shared_size)
-        return partial(launch, self.device, rows, task, scratch, out)
+        scratch = cuda.device_array(scratch_size, np.float32)
+        launch = configured(kernel, (len(self.host.genomes), n_workers), LANES, 4 * shared_size)
+        return partial(launch, *self.device, rows.values, task, scratch), n_workers
+
+    def _division(self, rows: DeviceRows, objective: Objective, stride: int) -> tuple[int, int]:
+        """How many thread blocks work on each genome, and into how many groups its samples fall."""
+        room = SCRATCH_SIZE // (len(self.host.nodes) * stride + 2 * len(self.host.genes))
+        most_workers = max(1, min(THREAD_BLOCKS // len(self.host.genomes), room))
+        n_blocks, n_groups = -(-rows.n_rows // LANES), 1
+        # Few rows would leave the card idle, so samples are divided too, unless the loss needs them all.
+        if self.host.genomes["bayesian"].any() and objective.likelihood != SQUASHED:
+            n_groups = min(max(1, most_workers // n_blocks), objective.n_samples)
+        return min(most_workers, n_blocks * n_groups), n_groups

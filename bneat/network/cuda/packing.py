@@ -11,19 +11,19 @@ from bneat.genome.graph import Wiring, wire
 from bneat.support.compilation import compiled
 
 
-def _record(integers: str, floats: str = "") -> np.dtype:
-    # Unsigned indices spare numba's test for negative ones.
-    fields = [(name, "u4") for name in integers.split()] + [(name, "f4") for name in floats.split()]
-    return np.dtype(fields, align=True)
+def record_type(**fields: str) -> np.dtype:
+    """Each keyword is a NumPy type, and its value lists the fields of that type."""
+    return np.dtype([(name, kind) for kind, names in fields.items() for name in names.split()], align=True)
 
 
 # A genome's genes lie in four runs, each named by its start: the `biases` of its live nodes in the order
 # of evaluation, the links `from_inputs`, the links `from_nodes`, and the `dangling` genes, which count
 # only in the KL. Kernels skip a genome that is not `active`.
-GENOME = _record("first_node n_nodes biases from_inputs from_nodes dangling stop bayesian active")
-NODE = _record("key activation from_inputs from_inputs_stop from_nodes from_nodes_stop")
+# Unsigned indices spare numba's test for negative ones.
+GENOME = record_type(uint32="first_node n_nodes biases from_inputs from_nodes dangling stop bayesian active")
+NODE = record_type(uint32="key activation from_inputs from_inputs_stop from_nodes from_nodes_stop")
 # `source` is a column or, like `target`, a node's place in the order. `origin` indexes the Batch's values.
-GENE = _record("source target origin", "mu log_sigma variance")
+GENE = record_type(uint32="source target origin", float32="mu log_sigma variance")
 
 
 class Packed(NamedTuple):
