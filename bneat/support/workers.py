@@ -1,14 +1,15 @@
 """Threads over genomes, and the clock that can stop them."""
 
 import math
+import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from typing import Any, TypeVar
 
 Result = TypeVar("Result")
+Turns = Generator[None, None, Result]
 
 
 class OutOfTimeError(Exception):
@@ -22,7 +23,13 @@ def _usable_cores() -> int:
 
 
 class Workers:
-    """Kernels release the GIL, so plain threads share the data and still run side by side."""
+    """Kernels release the GIL, so plain threads share the data and still run side by side.
+
+    Parameters
+    ----------
+    n_jobs : int
+        How many threads; -1 for all the cores that this process may use, -2 for all but one.
+    """
 
     def __init__(self, n_jobs: int = 1) -> None:
         if n_jobs == 0:
@@ -56,30 +63,49 @@ class Workers:
         return self.map_all(guarded, *items)
 
     def map_all(self, function: Callable[..., Result], *items: Iterable[Any]) -> list[Result]:
-        """For tasks that watch the clock themselves.
+        """For tasks that watch the clock themselves."""
 
-        Each thread, this one too, takes the next task as it ends one. A future per task would wake the
+        def in_one_turn(*arguments: Any) -> Turns[Result]:
+            yield from ()
+            return function(*arguments)
+
+        return self.take_turns(map(in_one_turn, *items))
+
+    def take_turns(self, tasks: Iterable[Turns[Result]]) -> list[Result]:
+        """What each generator returns.
+
+        A task that yields waits behind the others, so that a few long ones keep all threads busy to the
+        end. Under a deadline it goes on instead, so that the first ones get done.
+
+        Each thread, this one too, takes its next task from one queue. A future per task would wake the
         waiting thread each time, and so take the GIL and a core from those that work.
         """
-        waiting = deque(enumerate(zip(*items)))  # noqa: B905  # like `map`, it ends with the shortest
+        waiting = deque(enumerate(tasks))
         results: list[Any] = [None] * len(waiting)
+        put_back = waiting.append if self.deadline == math.inf else waiting.appendleft
+        failed = threading.Event()
 
         def work() -> None:
-            try:
-                for index, arguments in _taken_from(waiting):
-                    results[index] = function(*arguments)
-            finally:
-                waiting.clear()  # after an error or Ctrl-C, no thread starts another task
+            while not failed.is_set():
+                try:
+                    index, task = waiting.popleft()
+                except IndexError:
+                    return
+                try:
+                    next(task)
+                    put_back((index, task))
+                except StopIteration as end:
+                    results[index] = end.value
+                except BaseException:
+                    failed.set()
+                    raise
 
         helpers = [self._pool.submit(work) for _ in range(min(self._n_threads, len(waiting)) - 1)]
-        work()
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+        try:
+            work()
+            for helper in helpers:
+                if not helper.cancel():
+                    helper.result()
+        finally:
+            failed.set()  # after Ctrl-C too, no thread starts another task
         return results
-
-
-def _taken_from(queue: deque[Any]) -> Iterator[Any]:
-    with suppress(IndexError):  # another thread may empty it at any moment
-        while True:
-            yield queue.popleft()

@@ -1,3 +1,4 @@
+import math
 import os
 import threading
 import time
@@ -64,3 +65,18 @@ def test_no_task_starts_after_the_deadline():
     with pytest.raises(OutOfTimeError):
         workers.map(abs, [1])
     assert workers.map_all(abs, [-1]) == [1]
+
+
+@pytest.mark.parametrize(("seconds_left", "expected"), [(math.inf, "ababa"), (1000, "aaabb")])
+def test_tasks_take_turns_unless_there_is_a_deadline(seconds_left, expected):
+    order, workers = [], Workers()
+    workers.deadline = time.monotonic() + seconds_left
+
+    def task(name, n_turns):
+        for _ in range(n_turns):
+            order.append(name)
+            yield
+        return name
+
+    assert workers.take_turns([task("a", 3), task("b", 2)]) == ["a", "b"]
+    assert "".join(order) == expected

@@ -8,10 +8,10 @@ import numpy as np
 from bneat.genome.genes import Genome
 from bneat.network.backend import FineTuning
 from bneat.network.cpu import kernel
-from bneat.network.cpu.descent import fine_tune
+from bneat.network.cpu.descent import fine_tuning_turns
 from bneat.network.cpu.sampling import sample_in_chunks
 from bneat.network.objective import Objective, Rows
-from bneat.support.workers import Workers
+from bneat.support.workers import Turns, Workers
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,12 @@ class CpuBackend:
     def fine_tuned(
         self, genomes: list[Genome], fine_tuning: FineTuning, seed: int, workers: Workers
     ) -> list[Genome]:
-        def tuned(genome: Genome) -> Genome:
+        def tuned(genome: Genome) -> Turns[Genome]:
             if workers.should_stop():
                 return genome
-            return fine_tune(genome, seed=seed, should_stop=workers.should_stop, **fine_tuning._asdict())
+            return (yield from fine_tuning_turns(genome, *fine_tuning, seed, workers.should_stop))
 
-        return workers.map_all(tuned, genomes)
+        return workers.take_turns(map(tuned, genomes))
 
     def samples(
         self, genome: Genome, x: np.ndarray, table: np.ndarray, softmax: bool, shared_noise: bool = False

@@ -12,6 +12,7 @@ from bneat.network.cpu.passes import noise_offset
 from bneat.network.cpu.simd import LANES, aligned_zeros, load, store, total
 from bneat.network.objective import Objective, Rows
 from bneat.support.compilation import compiled, compiled_inner
+from bneat.support.workers import Turns, Workers
 
 FINE_TUNING_RATE = 0.01
 
@@ -138,10 +139,23 @@ def fine_tune(
     adam: Adam = Adam(),  # noqa: B008
     should_stop: Callable[[], bool] = lambda: False,
 ) -> Genome:
-    """Thesis §3.2.4: full-batch Adam, keeping the epoch with the lowest validation loss.
+    """Thesis §3.2.4: full-batch Adam, keeping the epoch with the lowest validation loss."""
+    turns = fine_tuning_turns(genome, fit, validation, objective, epochs, patience, adam, seed, should_stop)
+    return Workers().take_turns([turns])[0]
 
-    The validation noise is the same in every epoch, so that a lucky draw cannot pass for progress.
-    """
+
+def fine_tuning_turns(
+    genome: Genome,
+    fit: Rows,
+    validation: Rows,
+    objective: Objective,
+    epochs: int,
+    patience: int,
+    adam: Adam,
+    seed: int,
+    should_stop: Callable[[], bool],
+) -> Turns[Genome]:
+    """The validation noise is the same in every epoch, so that a lucky draw cannot pass for progress."""
     descent, rate = Descent(genome, fit, objective, adam, seed), np.array([FINE_TUNING_RATE])
     best_loss, best_epoch, best_theta = math.inf, 0, descent.theta.copy()
     for epoch in range(epochs + 1):
@@ -151,4 +165,5 @@ def fine_tune(
         if epoch in (epochs, best_epoch + patience) or should_stop():
             break
         descent.step(rate)
+        yield
     return kernel.unpack(genome, best_theta)
