@@ -6,9 +6,9 @@ from bneat import old_names
 from bneat.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from bneat.estimators import BayesianNEATClassifier, BayesianNEATRegressor, load
+    from bneat.estimators import BayesianNEATClassifier, BayesianNEATRegressor, evolve, load
 
-__all__ = ["BayesianNEATClassifier", "BayesianNEATRegressor", "load"]
+__all__ = ["BayesianNEATClassifier", "BayesianNEATRegressor", "evolve", "load"]
 
 old_names.install()
 

@@ -8,10 +8,13 @@ import numpy as np
 from sklearn.base import ClassifierMixin, RegressorMixin
 
 from bneat.estimators.base import BayesianNEAT
+from bneat.estimators.evolving import evolve
 from bneat.estimators.inputs import Target, class_weights_of, classes_of, costs_of, numbers_of
-from bneat.model.storage import load_model
+from bneat.genome.genes import Genome
+from bneat.model.network import Network
+from bneat.model.storage import load_model_or_genome
 
-__all__ = ["BayesianNEATClassifier", "BayesianNEATRegressor", "load"]
+__all__ = ["BayesianNEATClassifier", "BayesianNEATRegressor", "evolve", "load"]
 
 _CLASSIFIER_PARAMETERS = """class_weight : "balanced" or dict, optional
         Multiplies each row's weight by its class's, as in scikit-learn. This shifts the probabilities.
@@ -98,9 +101,17 @@ class BayesianNEATRegressor(RegressorMixin, BayesianNEAT):
         return self._fitted().predictor.interval(self._encode(X).x, coverage)
 
 
-def load(path: str | os.PathLike[str]) -> BayesianNEATClassifier | BayesianNEATRegressor:
-    """The fitted estimator that `save` or `bneat fit` wrote. A damaged or newer file is a ValueError."""
-    model = load_model(path)
+def load(path: str | os.PathLike[str]) -> BayesianNEATClassifier | BayesianNEATRegressor | Network:
+    """The estimator or the network that `save` or `bneat fit` wrote.
+
+    Parameters
+    ----------
+    path : file
+        A damaged or newer one is a ValueError.
+    """
+    model = load_model_or_genome(path)
+    if isinstance(model, Genome):
+        return Network(model)
     estimator = (BayesianNEATRegressor if model.classes is None else BayesianNEATClassifier)()
     estimator.set_params(
         **{

@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import numbers
 import os
 import time
 import warnings
@@ -19,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from bneat.estimators.cautions import InterruptedFitWarning, TableWarning, learned_nothing, wild_cell_report
 from bneat.estimators.inputs import (
     Target,
+    check_resources,
     frame_of,
     generator_of,
     numbers_of,
@@ -144,13 +144,7 @@ class BayesianNEAT(BaseEstimator):
         raise NotImplementedError
 
     def _checked_settings(self) -> Settings | GuidedSettings:
-        limit = self.time_limit
-        if limit is not None and (
-            isinstance(limit, bool) or not isinstance(limit, numbers.Real) or not limit > 0
-        ):
-            raise ValueError(f"time_limit must be a number of seconds above 0, got {limit!r}")
-        if self.n_jobs is not None and not isinstance(self.n_jobs, numbers.Integral):
-            raise ValueError(f"n_jobs must be a whole number, got {self.n_jobs!r}")
+        check_resources(self.time_limit, self.n_jobs)
         if not isinstance(self.fine_tune, bool | np.bool_):
             raise ValueError(f"fine_tune must be True or False, got {self.fine_tune!r}")
         for name in set(_STUDY_ONLY) & set(self._settings):

@@ -143,6 +143,15 @@ def classes_of(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return codes, classes
 
 
+def check_resources(time_limit: Any, n_jobs: Any) -> None:
+    if time_limit is not None and (
+        isinstance(time_limit, bool) or not isinstance(time_limit, numbers.Real) or not time_limit > 0
+    ):
+        raise ValueError(f"time_limit must be a number of seconds above 0, got {time_limit!r}")
+    if n_jobs is not None and not isinstance(n_jobs, numbers.Integral):
+        raise ValueError(f"n_jobs must be a whole number, got {n_jobs!r}")
+
+
 def generator_of(random_state: Any) -> np.random.Generator | None:
     """None stays None, for a fresh seed or a checkpoint's. NumPy's global state is never used."""
     if random_state is None or isinstance(random_state, np.random.Generator):

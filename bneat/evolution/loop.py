@@ -11,7 +11,7 @@ from bneat.genome.genes import Genome
 from bneat.settings.common import SearchSettings
 from bneat.support.workers import Workers
 
-_WORST_FITNESS = -1e30  # for a genome whose loss overflows
+WORST_FITNESS = -1e30  # for a genome whose loss overflows
 
 
 class State(NamedTuple):
@@ -104,7 +104,7 @@ def step(
 
     # 2. Score it.
     population, fitness = operators.assess(elites, children, rng, workers)
-    fitness = np.where(np.isfinite(fitness), fitness, _WORST_FITNESS)
+    fitness = np.where(np.isfinite(fitness), fitness, WORST_FITNESS)
 
     # 3. Divide it into species.
     earlier = [(each, state.population[each.representative]) for each in state.species]
@@ -123,7 +123,7 @@ def generations(
     state: State | None = None,
     speciation: SpeciationRule | None = None,
 ) -> Iterator[State]:
-    """Each new state until the budget is spent. Reporting and saving are the caller's business."""
+    """Each new state until the budget is spent. The parameters are those of `step`."""
     while state is None or state.generation < operators.settings.n_generations:
         state = step(operators, state, seed, workers, speciation)
         yield state
@@ -132,7 +132,7 @@ def generations(
 def evolve(
     operators: Operators, seed: int, workers: Workers, speciation: SpeciationRule | None = None
 ) -> State:
-    """The last state of a whole search."""
+    """The last state of a whole search. The parameters are those of `step`."""
     for state in generations(operators, seed, workers, None, speciation):
         last = state
     return last

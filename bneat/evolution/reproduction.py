@@ -18,7 +18,17 @@ def select(
     settings: SearchSettings,
     rng: np.random.Generator,
 ) -> tuple[list[int], list[tuple[int, int]]]:
-    """The elites that survive, and each child's parents, the fitter one first."""
+    """The elites that survive, and each child's parents, the fitter one first (thesis §3.2.3).
+
+    Parameters
+    ----------
+    species, fitness : list of Species, array
+        Of the last generation. The results are indices into its population.
+    generation : int
+        Its number, from which stagnation is counted.
+    settings : SearchSettings
+    rng : generator
+    """
     breeding = without_stagnant(species, fitness, generation, settings.max_stagnation)
     elites: list[int] = []
     couples: list[tuple[int, int]] = []
@@ -41,8 +51,10 @@ def without_stagnant(
 
 def next_sizes(species: list[Species], fitness: np.ndarray, settings: SearchSettings) -> list[int]:
     """Each size moves halfway to a share that follows the species' mean fitness above the lowest."""
-    merit = np.maximum([fitness[each.members].mean() for each in species] - fitness.min(), 1e-12)
-    wanted = (np.array([len(each.members) for each in species]) + settings.pop_size * merit / merit.sum()) / 2
+    mean_fitness = np.array([fitness[each.members].mean() for each in species])
+    adjusted_fitness = np.maximum(mean_fitness - fitness.min(), 1e-12)
+    shares = settings.pop_size * adjusted_fitness / adjusted_fitness.sum()
+    wanted = (np.array([len(each.members) for each in species]) + shares) / 2
     wanted *= settings.pop_size / wanted.sum()
     sizes = np.maximum(np.floor(wanted).astype(int), settings.min_species_size)
     while sizes.sum() < settings.pop_size:

@@ -12,8 +12,9 @@ from threadpoolctl import ThreadpoolController
 
 from bneat.evolution.checkpoint import Checkpoint
 from bneat.evolution.guided.operators import GuidedOperators
-from bneat.evolution.loop import State, generations
+from bneat.evolution.loop import State
 from bneat.evolution.preset import Preset
+from bneat.evolution.search import Report, search, starting_point
 from bneat.evolution.speciation import SpeciationRule
 from bneat.evolution.thesis.operators import ThesisOperators
 from bneat.fitting.preparation import PREDICTION_SAMPLES, check_rows, prepare
@@ -23,14 +24,12 @@ from bneat.settings.guided import GuidedSettings
 from bneat.settings.thesis import Settings
 from bneat.supervised.interface import GivenScaling, TrainingData
 from bneat.support.streams import Purpose, stream
-from bneat.support.workers import OutOfTimeError, Workers
+from bneat.support.workers import Workers
 
 PRESETS: dict[type, type[Preset]] = {Settings: ThesisOperators, GuidedSettings: GuidedOperators}
 # When each stage must end: tuning as a share of the time limit, later ones of what it leaves.
 _TUNING_SHARE, _TRAINING_SHARE = 0.25, 0.97
-_SECONDS_BETWEEN_SAVES = 1.0
 
-Report = Callable[[dict[str, float]], None]
 Adapter = Callable[[Any], Preset]
 
 
@@ -98,9 +97,8 @@ def fit_network(
     started, limit = time.monotonic(), math.inf if time_limit is None else time_limit
     check_rows(x, y, n_classes, sample_weight)
     store = None if checkpoint is None else Checkpoint(checkpoint, x, y, settings, sample_weight)
-    given = None if rng is None else int(rng.integers(2**62))
-    saved = store.load(given) if store else None
-    seed, state = saved or (int(np.random.default_rng().integers(2**62)) if given is None else given, resume)
+    seed, saved = starting_point(store, rng)
+    state = saved or resume
     preset, n_jobs = PRESETS[type(settings)], settings.n_threads if n_jobs is None else n_jobs
     # One BLAS thread: the matrices are small, and sums must not depend on how many threads share them.
     with ThreadpoolController().limit(limits=1, user_api="blas"), Workers(n_jobs) as workers:
@@ -116,7 +114,7 @@ def fit_network(
         workers.deadline = now + operators.search_share * time_left
         if store and state and store.loaded_version == 1:
             state = operators.from_format_1(state, seed, workers)
-        state = _search(operators, speciation, state, seed, workers, store, report)
+        state = search(operators, state, seed, workers, speciation=speciation, store=store, report=report)
 
         workers.deadline = now + _TRAINING_SHARE * time_left
         genomes = (
@@ -132,33 +130,6 @@ def fit_network(
     history = state.history if state else []
     predictor = replace(predictor, device=settings.device)
     return Fit(predictor, history, front, workers.interrupted, genomes, state, operators, seed)
-
-
-def _search(
-    operators: Preset,
-    speciation: SpeciationRule | None,
-    state: State | None,
-    seed: int,
-    workers: Workers,
-    store: Checkpoint | None,
-    report: Report | None,
-) -> State | None:
-    """The last whole generation when the budget or the time is spent, or at Ctrl-C."""
-    saved_at = time.monotonic()
-    try:
-        for state in generations(operators, seed, workers, state, speciation):  # noqa: B020
-            if store and time.monotonic() > saved_at + _SECONDS_BETWEEN_SAVES:
-                store.save(seed, state)
-                saved_at = time.monotonic()
-            if report:
-                report(state.history[-1])
-    except OutOfTimeError:
-        pass
-    except KeyboardInterrupt:
-        workers.interrupted = True
-    if store and state:
-        store.save(seed, state)
-    return state
 
 
 def _any_input_varies(data: TrainingData) -> bool:

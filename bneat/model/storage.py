@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bneat.genome.genes import Genome
 from bneat.model.columns import MAX_LEVELS
 from bneat.model.cycles import CYCLES
 from bneat.model.encoding import Encoder
@@ -119,14 +120,14 @@ def _classes_to_json(classes: np.ndarray) -> dict[str, Any]:
     return {"type": "str" if classes.dtype.kind == "U" else classes.dtype.name, "labels": labels}
 
 
-def to_document(model: TableModel) -> dict[str, Any]:
-    """All that a model file holds, as plain JSON."""
-    content = to_json(model)
+def to_document(model: TableModel | Genome) -> dict[str, Any]:
+    """All that a model file holds, as plain JSON. A bare genome is a network from `bneat.evolve`."""
+    content = {"network": model.to_json()} if isinstance(model, Genome) else to_json(model)
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, "bneat_version": __version__}
     return {**header, "sha256": digest(content), "model": content}
 
 
-def save_model(model: TableModel, path: str | os.PathLike[str]) -> None:
+def save_model(model: TableModel | Genome, path: str | os.PathLike[str]) -> None:
     text = json.dumps(to_document(model), allow_nan=False)
     check_limit(len(text), MAX_MODEL_BYTES, "bytes", "the model")
     write_atomically(path, text + "\n")
@@ -139,6 +140,13 @@ def digest(content: Any) -> str:
 
 
 def load_model(path: str | os.PathLike[str]) -> TableModel:
+    model = load_model_or_genome(path)
+    if isinstance(model, Genome):
+        raise ValueError(f"{path} holds a network from bneat.evolve, not a table's model. Use bneat.load.")
+    return model
+
+
+def load_model_or_genome(path: str | os.PathLike[str]) -> TableModel | Genome:
     check_limit(Path(path).stat().st_size, MAX_MODEL_BYTES, "bytes", f"the model file {path}")
     try:
         document = json.loads(Path(path).read_bytes())
@@ -158,7 +166,11 @@ def load_model(path: str | os.PathLike[str]) -> TableModel:
         if type(version) is not int or version < 1:
             raise ValueError(f"{version!r} is not a format version")
         content = document.get("model")
-        model = _from_json(_from_format_1(content) if version == 1 else content)
+        model: TableModel | Genome
+        if isinstance(content, dict) and list(content) == ["network"]:
+            model = Genome.from_json(content["network"])
+        else:
+            model = _from_json(_from_format_1(content) if version == 1 else content)
         if document.get("sha256") != digest(content):
             raise ValueError("its content does not match its checksum")
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:

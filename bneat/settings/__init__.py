@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+from collections.abc import Iterable
 from typing import Any
 
 from bneat.settings.guided import GuidedSettings
@@ -17,10 +18,14 @@ def settings_for(preset: str, **overrides: Any) -> Settings | GuidedSettings:
     if not isinstance(preset, str) or preset not in PRESETS:
         raise ValueError(f"preset must be one of {list(PRESETS)}, got {preset!r}")
     known = [field.name for field in dataclasses.fields(PRESETS[preset])]
-    for name in overrides:
+    check_names(overrides, known, f"the preset {preset!r}")
+    return PRESETS[preset](**overrides)
+
+
+def check_names(names: Iterable[str], known: list[str], owner: str) -> None:
+    for name in names:
         if name not in known:
             hint = "".join(
                 f"; did you mean {each!r}?" for each in difflib.get_close_matches(name, known, 1, 0.8)
             )
-            raise ValueError(f"{name!r} is not a setting of the preset {preset!r}{hint}")
-    return PRESETS[preset](**overrides)
+            raise ValueError(f"{name!r} is not a setting of {owner}{hint}")

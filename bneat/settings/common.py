@@ -43,7 +43,7 @@ class SearchSettings:
         for each in fields(self):
             value, kinds = getattr(self, each.name), get_args(each.type) or (each.type,)
             if value is not None or type(None) not in kinds:
-                object.__setattr__(self, each.name, _checked(each.name, value, kinds[0], each.metadata))
+                object.__setattr__(self, each.name, checked(each.name, value, kinds[0], each.metadata))
         if self.pop_size < self.n_species * self.min_species_size:
             raise ValueError(
                 f"pop_size ({self.pop_size}) must be at least n_species ({self.n_species})"
@@ -51,7 +51,7 @@ class SearchSettings:
             )
 
 
-def _checked(name: str, value: Any, kind: Any, limits: Any) -> Any:
+def checked(name: str, value: Any, kind: Any, limits: Any) -> Any:
     """The value as a plain Python one, so that kernels see one type per setting."""
     if "choices" in limits and value not in limits["choices"]:
         raise ValueError(f"{name} must be one of {list(limits['choices'])}, got {value!r}")

@@ -7,6 +7,8 @@ from bneat.settings.common import SearchSettings, bounded, one_of
 
 @dataclass(frozen=True)
 class Settings(SearchSettings):
+    """The thesis's Table B.1, with its defaults. docs/method.md explains each setting."""
+
     epochs_fine_tuning: int = bounded(2000, 0)
     patience_fine_tuning: int = bounded(200, 1)
     n_samples_fine_tuning: int = bounded(4, 1)

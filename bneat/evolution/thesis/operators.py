@@ -8,14 +8,10 @@ import numpy as np
 
 from bneat.evolution.loop import State
 from bneat.evolution.preset import Outcome, ScaledData
-from bneat.evolution.reproduction import select
-from bneat.evolution.speciation import speciate
 from bneat.evolution.thesis.beta import five_percent_beta
-from bneat.evolution.thesis.crossover import crossover
-from bneat.evolution.thesis.mutation import MutationRules, Splits, mutate
 from bneat.evolution.thesis.start import starting_genome
 from bneat.evolution.thesis.values import value_rules
-from bneat.genome.batch import Batch, genome_at, joined
+from bneat.evolution.thesis.variation import BlindVariation
 from bneat.genome.genes import Genome
 from bneat.model.scaling import Scaling
 from bneat.network.backend import Backend, FineTuning
@@ -27,7 +23,6 @@ from bneat.network.objective import CROSS_ENTROPY, SQUARED_ERROR, Objective, Row
 from bneat.settings.thesis import Settings
 from bneat.supervised.interface import TrainingData
 from bneat.supervised.summaries import residual_variance
-from bneat.support.compilation import compiled
 from bneat.support.workers import Workers
 
 _VALIDATION_SHARE = 0.2
@@ -35,7 +30,21 @@ _MOST_RESIDUAL_ROWS = 5000
 
 
 @dataclass(frozen=True)
-class ThesisOperators:
+class ThesisOperators(BlindVariation):
+    """The preset `thesis` on one table. Make it with `of`; a subclass may replace any method.
+
+    Parameters
+    ----------
+    settings : Settings
+    objective : Objective
+        The loss whose negative is the fitness.
+    fit, validation : Rows
+        The rows that are learned from, and those that choose the epoch and the champion.
+    n_outputs : int
+    backend : Backend
+        Computes the losses and fine-tunes, on the CPU or on a GPU.
+    """
+
     settings: Settings
     objective: Objective
     fit: Rows
@@ -43,7 +52,6 @@ class ThesisOperators:
     n_outputs: int
     backend: Backend = field(default_factory=CpuBackend, kw_only=True)
     search_share: ClassVar[float] = 0.8  # of a time limit; the rest is for `finish`
-    speciate = staticmethod(speciate)
 
     @staticmethod
     def scalings(x: np.ndarray, y: np.ndarray, settings: Settings) -> tuple[Scaling, Scaling]:
@@ -75,31 +83,11 @@ class ThesisOperators:
     def first_genome(self, rng: np.random.Generator) -> Genome:
         return starting_genome(self.fit.x.shape[1], self.n_outputs, self.settings, rng)
 
-    def start(self, rng: np.random.Generator, workers: Workers) -> list[Genome]:
-        return [self.first_genome(rng) for _ in range(self.settings.pop_size)]
-
-    def select(self, state: State, rng: np.random.Generator) -> tuple[list[int], list[tuple[int, int]]]:
-        return select(state.species, state.fitness, state.generation, self.settings, rng)
-
-    def breed(
-        self, state: State, couples: list[tuple[int, int]], rng: np.random.Generator, workers: Workers
-    ) -> tuple[list[Genome], int]:
-        if not couples:
-            return [], state.next_key
-        rules = MutationRules.of(self.settings, state.generation + 1)
-        splits = Splits(state.next_key, np.zeros(len(couples) * rules.rounds + 1, np.int64))
-        parents, pairs = np.unique(couples, return_inverse=True)
-        genes = Batch.of([state.population[index] for index in parents.tolist()])
-        return _children(genes, pairs.reshape(-1, 2), rules, splits, rng).genomes(), splits.next_key
-
     def assess(
         self, elites: list[Genome], children: list[Genome], rng: np.random.Generator, workers: Workers
     ) -> tuple[list[Genome], np.ndarray]:
         population, seed = elites + children, int(rng.integers(2**62))
         return population, -self.backend.losses(population, self.fit, self.objective, seed, workers)
-
-    def update_front(self, front: list[dict[str, float]], population: list[Genome]) -> list[dict[str, float]]:
-        return front
 
     def from_format_1(self, state: State, seed: int, workers: Workers) -> State:
         return state
@@ -150,14 +138,3 @@ class ThesisOperators:
             variance = residual_variance(outputs, rows.y_validation[used], weights)
             predictor = replace(predictor, noise_variance=variance)
         return Outcome(predictor, [])
-
-
-@compiled
-def _children(
-    parents: Batch, couples: np.ndarray, rules: MutationRules, splits: Splits, rng: np.random.Generator
-) -> Batch:
-    children = []
-    for index in range(len(couples)):
-        child = crossover(genome_at(parents, couples[index, 0]), genome_at(parents, couples[index, 1]), rng)
-        children.append(mutate(child, rules, splits, rng))
-    return joined(children)
