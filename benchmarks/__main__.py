@@ -2,9 +2,10 @@
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks import arithmetic, generations, prediction, scaling
+from benchmarks import arithmetic, generations, gpu, host, prediction, scaling, threads, xor
 
-with threadpool_limits(1):
-    for benchmark in (generations, arithmetic, scaling, prediction):
-        benchmark.main()
-        print(flush=True)
+if __name__ == "__main__":  # some benchmarks start processes, which import this module
+    with threadpool_limits(1):
+        for benchmark in (generations, threads, host, gpu, arithmetic, scaling, xor, prediction):
+            benchmark.main()
+            print(flush=True)

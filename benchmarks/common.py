@@ -1,28 +1,40 @@
-"""What the benchmarks share: the Spambase task and a fair way to time."""
+"""What the benchmarks share: the study's tasks, a whole run, and a fair way to time."""
 
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+from bneat.evolution.loop import evolve
+from bneat.evolution.thesis.operators import ThesisOperators
 from bneat.settings import Settings
 from bneat.study.data.datasets import build_dataset
 from bneat.study.data.splits import Protocol, choose_rows, make_split
 from bneat.supervised.interface import TrainingData
+from bneat.support.workers import Workers
 
 THESIS = Settings(beta=1e-5)  # Table B.1, with Spambase's β
 
 
-def spambase() -> TrainingData:
-    """The study's first split."""
-    dataset = build_dataset("spambase", Path(__file__).parents[1] / "data" / "mirror")
+def training_rows(name: str) -> TrainingData:
+    dataset = build_dataset(name, Path(__file__).parents[1] / "data" / "mirror")
     return make_split(dataset, choose_rows(dataset, 0, Protocol()), 0, Protocol()).training
+
+
+def spambase() -> TrainingData:
+    return training_rows("spambase")
+
+
+def whole_run(operators: ThesisOperators, n_threads: int = 1) -> None:
+    with Workers(n_threads) as workers:
+        operators.finish(evolve(operators, 0, workers).champions(), 0, workers)
+
+
+def seconds(task: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    task()
+    return time.perf_counter() - started
 
 
 def best_seconds(task: Callable[[], object], repeats: int = 3) -> float:
     """The shortest wall time of some runs, which also leaves compilation out."""
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        task()
-        times.append(time.perf_counter() - started)
-    return min(times)
+    return min(seconds(task) for _ in range(repeats))

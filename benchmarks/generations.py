@@ -1,31 +1,30 @@
-"""Generations 1–5 on Spambase beside neat-python and torch; then a whole run on one thread and two."""
+"""An early and a late generation on Spambase, beside neat-python and torch, and on a GPU if there is one."""
 
-import dataclasses
 import math
-import random
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import neat
 import numpy as np
 import torch
 
-from benchmarks.common import THESIS, best_seconds, spambase
-from bneat.evolution.loop import evolve
+from benchmarks.common import THESIS, best_seconds, seconds, spambase
+from benchmarks.gpu import missing_gpu
+from benchmarks.neat_python import population_of
+from bneat.evolution.loop import State, generations, step
 from bneat.evolution.thesis.operators import ThesisOperators
 from bneat.genome.genes import Genome
+from bneat.network.objective import Objective
 from bneat.network.torch_module import GenomeModule
 from bneat.supervised.interface import TrainingData
 from bneat.support.workers import Workers
 
-FIVE_GENERATIONS = dataclasses.replace(THESIS, n_generations=5)
+GENERATIONS = (5, 150)
 
 
-def neat_python(data: TrainingData) -> None:
-    """The same population, start and mutation rates, with plain weights and so one sample."""
-    parts = (neat.DefaultGenome, neat.DefaultReproduction, neat.DefaultSpeciesSet, neat.DefaultStagnation)
-    config = neat.Config(*parts, str(Path(__file__).with_name("neat-python.ini")))
+def neat_python_seconds(data: TrainingData, state: State) -> float:
+    """It scores the same genomes, with plain weights and so one sample, and then breeds and speciates."""
     rows = list(zip(data.x_fit.tolist(), data.y_fit.tolist(), strict=True))
 
     def assess(genomes: list[Any], config: Any) -> None:
@@ -37,53 +36,45 @@ def neat_python(data: TrainingData) -> None:
                 loss += max(margin, 0) + math.log1p(math.exp(-abs(margin)))
             genome.fitness = -loss / len(rows)
 
-    random.seed(0)  # neat-python draws from the global generator
-    neat.Population(config).run(assess, FIVE_GENERATIONS.n_generations)
+    return min(seconds(partial(population_of(state).run, assess, 1)) for _ in range(2))
 
 
-def with_torch(data: TrainingData) -> ThesisOperators:
-    x, y = torch.tensor(data.x_fit, dtype=torch.float32), torch.tensor(data.y_fit)
-    generator = torch.Generator().manual_seed(0)
+class TorchBackend:
+    def __init__(self, data: TrainingData) -> None:
+        self.x, self.y = torch.tensor(data.x_fit, dtype=torch.float32), torch.tensor(data.y_fit)
 
-    class ScoredByTorch(ThesisOperators):
-        def assess(self, elites: list[Genome], children: list[Genome], *_: Any) -> Any:
-            modules, objective = [GenomeModule(each).float() for each in elites + children], self.objective
-            with torch.no_grad():
-                losses = [
-                    each.loss(x, y, objective, each.draw_normals(objective.n_samples, len(x), generator))
-                    for each in modules
-                ]
-            return elites + children, -np.array(losses, float)
-
-    return ScoredByTorch.of(data, FIVE_GENERATIONS)
-
-
-def whole_run(operators: ThesisOperators, n_threads: int) -> None:
-    with Workers(n_threads) as workers:
-        operators.finish(evolve(operators, 0, workers).champions(), 0, workers)
-
-
-def compare_threads(operators: ThesisOperators) -> None:
-    one, two = (best_seconds(partial(whole_run, operators, count), 3) for count in (1, 2))
-    print(
-        f"150 generations and fine-tuning: {one:.2f} s, on two threads {two:.2f} s, {one / two:.2f}× faster"
-    )
+    @torch.no_grad()
+    def losses(self, genomes: list[Genome], _: Any, objective: Objective, seed: int, *__: Any) -> np.ndarray:
+        generator, losses = torch.Generator().manual_seed(seed), []
+        for genome in genomes:
+            module = GenomeModule(genome).float()
+            normals = module.draw_normals(objective.n_samples, len(self.x), generator)
+            losses.append(module.loss(self.x, self.y, objective, normals))
+        return np.array(losses, float)
 
 
 def main() -> None:
     torch.set_num_threads(1)
     data = spambase()
-    operators, in_torch = ThesisOperators.of(data, FIVE_GENERATIONS), with_torch(data)
-    whole_run(operators, 1)  # compiles
-    ours = best_seconds(lambda: evolve(operators, 0, Workers()), 10)
-    print(f"Generations 1–5, {len(data.y_fit)} rows, 50 genomes, one core")
-    print(f"  bneat, 100 samples         {ours:8.3f} s")
-    for name, seconds in (
-        ("neat-python, 1 sample", best_seconds(lambda: neat_python(data), 2)),
-        ("torch module, 100 samples", best_seconds(lambda: evolve(in_torch, 0, Workers()), 1)),
-    ):
-        print(f"  {name:<27}{seconds:8.3f} s   {seconds / ours:.0f}× as long")
-    compare_threads(ThesisOperators.of(data, THESIS))
+    operators = ThesisOperators.of(data, THESIS)
+    on_gpu = None if missing_gpu() else ThesisOperators.of(data, replace(THESIS, device="cuda"))
+    states = [None, *generations(operators, 0, Workers())]
+    print(f"One generation of {THESIS.pop_size} genomes on {len(data.y_fit)} rows, one core")
+    for number in GENERATIONS:
+
+        def time_of(operators: ThesisOperators, repeats: int, number: int = number) -> float:
+            return best_seconds(partial(step, operators, states[number - 1], 0, Workers()), repeats)
+
+        times = {"bneat, 100 samples": time_of(operators, 10)}
+        times["bneat, 1 sample"] = time_of(ThesisOperators.of(data, replace(THESIS, n_samples=1)), 10)
+        if on_gpu:
+            times["bneat on the GPU, 100 samples"] = time_of(on_gpu, 10)
+        times["neat-python, 1 sample"] = neat_python_seconds(data, states[number])
+        if number == GENERATIONS[0]:  # a late one would take a minute
+            times["torch module, 100 samples"] = time_of(replace(operators, backend=TorchBackend(data)), 1)
+        print(f"generation {number}, {states[number].history[-1]['mean_elements']:.0f} elements on average")
+        for name, each in times.items():
+            print(f"  {name:<31}{each * 1e3:9.1f} ms {each / times['bneat, 100 samples']:8.2f}× as long")
 
 
 if __name__ == "__main__":
