@@ -145,7 +145,7 @@ def classes_of(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def check_resources(time_limit: Any, n_jobs: Any) -> None:
     if time_limit is not None and (
-        isinstance(time_limit, bool) or not isinstance(time_limit, numbers.Real) or not time_limit > 0
+        isinstance(time_limit, bool) or not isinstance(time_limit, numbers.Real) or not float(time_limit) > 0
     ):
         raise ValueError(f"time_limit must be a number of seconds above 0, got {time_limit!r}")
     if n_jobs is not None and not isinstance(n_jobs, numbers.Integral):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bneat.genome.genes import Genome
+from bneat.genome.graph import Wiring
 from bneat.model.drawing import draw_svg
 from bneat.model.storage import save_model
 from bneat.network.cpu.mean_pass import mean_outputs
@@ -36,8 +37,8 @@ class Network:
         return self.genome.n_elements()
 
     @cached_property
-    def _arrays(self) -> Any:
-        return (*self.genome.wiring(), self.genome.activations, self.genome.mu)
+    def _wiring(self) -> Wiring:
+        return self.genome.wiring()
 
     def __call__(self, x: Any) -> np.ndarray:
         """The outputs with the weights' means.
@@ -53,7 +54,7 @@ class Network:
             raise ValueError(f"expected rows of {n_inputs} inputs, got an array of shape {x.shape}")
         rows = x.reshape(-1, n_inputs)
         outputs = np.empty((len(rows), self.genome.n_outputs))
-        mean_outputs(*self._arrays, rows, outputs)
+        mean_outputs(*self._wiring, self.genome.activations, self.genome.mu, rows, outputs)
         return outputs if x.ndim == 2 else outputs[0]
 
     def sampled(self, random_state: Any = None) -> "Network":

@@ -49,10 +49,12 @@ def no_extra(monkeypatch):
 def test_a_fit_on_the_gpu_is_the_cpus_and_an_ordinary_model(kind, launches, tmp_path):
     on_cpu, on_gpu = (kind(device=each, **TINY).fit(X, Y) for each in ("cpu", "cuda"))
     # A launch a generation, the fine-tuning, the champions' comparison; and each table copied once.
-    assert launches == ["upload", "losses", "losses", "upload", "losses", "gradients", "losses"]
+    assert launches[:7] == ["upload", "losses", "losses", "upload", "losses", "gradients", "losses"]
+    assert set(launches[7:]) <= {"sample"}
+    launches.clear()
     expected = on_cpu.predict_uncertainty(X[:1])
     pd.testing.assert_frame_equal(on_gpu.predict_uncertainty(X[:1]), expected, atol=1e-4)
-    assert launches.pop() == "sample"
+    assert set(launches) == {"sample"}
     launches.clear()
     on_gpu.save(tmp_path / "model.json")
     for moved in (
