@@ -61,6 +61,7 @@ OLD_NAMES = {
     "study.analysis.aims": "study.analysis.claims.aims",
     "study.analysis.claims": "study.analysis.claims.verdicts",
     "study.analysis.collect": "study.analysis.collect.compaction",
+    "study.analysis.collect:collect": "study.analysis.collect.gathering:collect",
     "study.analysis.collection": "study.analysis.collect.storage",
     "study.analysis.evidence": "study.analysis.claims.evidence",
     "study.analysis.markup": "study.analysis.report.markup",

@@ -126,3 +126,4 @@ jobs:
     mnist_full: 1
     ga: 5
     linear: 50
+  at_most: {long_search: 1, posterior: 2, suite: 5, compare: 5} # runs per job, by target

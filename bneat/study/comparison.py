@@ -11,7 +11,6 @@ from bneat.study.seeds import seeds_of
 
 COMPARE = "compare"
 SEEDS = 15  # enough for the study's rule, and no more than the published baselines have on MNIST
-RUNS_PER_JOB = 5
 NOISES = ("label_noise", "attribute_noise")
 SECTION_PRESETS = {"neat": "thesis", "guided": "guided"}
 SECTION_METHODS = {

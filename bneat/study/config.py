@@ -138,6 +138,7 @@ def _name_problems(config: dict[str, Any]) -> Iterator[str]:
             ):
                 yield f"grid.{key}: {name!r} is {'not ' * (key == 'regression')}a regression data set"
     yield from _unknown("targets", config["targets"] or [], TARGETS, "target")
+    yield from _unknown("jobs.at_most", config["jobs"]["at_most"], [*TARGETS, comparison.COMPARE], "target")
     yield from _method_problems("methods", config["methods"] or [])
     yield from _method_problems("compare", config["compare"])
     yield from _method_problems("grid.extra_methods", config["grid"]["extra_methods"])

@@ -274,8 +274,7 @@ class Study:
         for (label, targets), wholes in groups.items():
             sizes = options["runs_per_job"]
             size = len(wholes) if pooled else sizes.get(method, sizes.get(label, sizes["default"]))
-            if COMPARE in targets:  # so that even a small comparison uses every core
-                size = min(size, comparison.RUNS_PER_JOB)
+            size = min([size, *(most for target, most in options["at_most"].items() if target in targets)])
             wholes.sort(key=lambda run: (run.dataset, run.seed, run.label_noise, run.attribute_noise, run))
             for start in range(0, len(wholes), size):
                 batch = tuple(run for whole in wholes[start : start + size] for run in self._families[whole])

@@ -105,6 +105,7 @@ properties:
     properties:
       pooled: {type: boolean}
       runs_per_job: {type: object, additionalProperties: {$ref: "#/$defs/count"}}
+      at_most: {type: object, additionalProperties: {$ref: "#/$defs/count"}}
 
 $defs:
   count: {type: integer, minimum: 1}

@@ -80,11 +80,3 @@ def exhibit_files(target: str) -> list[str]:
     """The files that a notebook writes, as notebooks/exhibits.yaml declares them."""
     paths, declared = _exhibits()["kinds"], _exhibits()["notebooks"].get(target, {})
     return [path.format(name) for kind, names in declared.items() for name in names for path in paths[kind]]
-
-
-def of_notebook(target: str, collection: str) -> str:
-    return digest([collection, notebook_code(target)])
-
-
-def of_report(notebooks: Iterable[str]) -> str:
-    return digest([list(notebooks), report_code()])

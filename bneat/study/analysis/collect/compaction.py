@@ -96,9 +96,3 @@ def _keep_exhibits(record: Record, target: str, about: dict[str, Any], first_see
                 for which in ("uncertain", "certain")
             },
         }
-
-
-def collect(study: Any, target: str) -> None:
-    from bneat.study.analysis.collect import gathering
-
-    gathering.collect(study, target)
