@@ -93,7 +93,8 @@ class BayesianNEATRegressor(RegressorMixin, BayesianNEAT):
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """The predictive mean and, on request, its standard deviation, the target's noise included."""
-        mean, std = self._fitted().predictor.moments(self._encode(X).x)
+        model = self._fitted()
+        mean, std = model.predictor.moments(model.encode(self._frame(X), for_means=not return_std).x)
         return (mean, std) if return_std else mean
 
     def predict_interval(self, X: Any, coverage: float = 0.9) -> np.ndarray:

@@ -50,13 +50,18 @@ class TableModel:
         """Each row's class index: the one with the least expected cost, or else the likeliest."""
         return (probabilities if self.costs is None else probabilities * self.costs).argmax(axis=1)
 
-    def encode(self, frame: pd.DataFrame | Table) -> Inputs:
-        """The table needs the columns that predictions depend on, or at least one if there are none."""
+    def encode(self, frame: pd.DataFrame | Table, *, for_means: bool = False) -> Inputs:
+        """The table needs the columns that the answers depend on, or at least one if there are none.
+
+        A regressor of format 1 needs every column for its spread, but not `for_means`.
+        """
         table = as_table(frame)
         absent = [each.name for each in self.encoder.columns if table.find(each.name) is None]
         if absent:
             needed = set(itertools.compress(self.encoder.sources, self.predictor.needed_inputs()))
-            needed = needed or ({absent[0]} if len(absent) == len(self.encoder.columns) else set())
+            needed = (self.columns_used if for_means else needed) or (
+                {absent[0]} if len(absent) == len(self.encoder.columns) else set()
+            )
             absent = [name for name in absent if name not in needed]
         return Inputs(*self.encoder.encode(table, set(absent)), absent)
 

@@ -193,6 +193,15 @@ def test_the_columns_in_use_are_enough(fitted):
         model.predict(x.drop(columns="colour"))
 
 
+def test_a_regressor_of_format_1_needs_its_other_columns_for_the_spread_alone():
+    fixtures = Path(__file__).parent / "fixtures"
+    model, x = bneat.load(fixtures / "regressor_format_1.json"), pd.read_csv(fixtures / "rows.csv")
+    used = x[model.inputs_used_["column"].unique()]
+    np.testing.assert_array_equal(model.predict(used), model.predict(x))
+    with pytest.raises(ValueError, match="there is no column"):
+        model.predict(used, return_std=True)
+
+
 def test_the_command_line_says_which_columns_it_did_without(command):
     rows = pd.DataFrame({"a": np.arange(60) * 7 % 60, "b": np.arange(60) % 2, "c": 1})
     rows.assign(y=rows["a"] > 30).to_csv("train.csv", index=False)
