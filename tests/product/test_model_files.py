@@ -78,6 +78,22 @@ def saved(tmp_path):
     return tmp_path / "model.json"
 
 
+def test_the_docs_specify_every_field():
+    def fields(part):
+        if isinstance(part, dict):
+            for name, value in part.items():
+                yield name
+                yield from fields(value) if name not in ("parameters", "left_out") else []
+        elif isinstance(part, list):
+            yield from (name for each in part for name in fields(each))
+
+    page = (Path(__file__).parents[2] / "docs/model-files.md").read_text("utf-8")
+    for fitted in (classifier, regressor):
+        assert {
+            name for name in fields(storage.to_document(fitted().model_)) if f"`{name}`" not in page
+        } == set()
+
+
 @pytest.mark.parametrize(
     ("where", "value", "message"),
     [
@@ -92,6 +108,9 @@ def saved(tmp_path):
         (["model", "classes", "labels"], ["a", "b"], "damaged: its labels do not match"),
         (["model", "classes", "type"], "V9999", r"damaged: at model\.classes\.type"),
         (["model", "encoder", "columns", 0, "has_gaps"], True, "damaged: its columns do not match"),
+        (["model", "costs"], [1, 2], "damaged: its costs do not match"),
+        (["model", "encoder", "columns", 0, "decimal"], ";", r"damaged: at model\.encoder\.columns\[0\]"),
+        (["model", "encoder", "columns", 4, "cycles"], ["moon"], r"damaged: at model\.encoder\.columns\[4\]"),
         (["model", "encoder", "columns", 1, "levels"], ["red"], "damaged: the levels of column 'colour'"),
         (["model", "encoder", "columns", 0, "fill"], "1", r"damaged: at model\.encoder\.columns\[0\]\.fill"),
     ],
