@@ -1,15 +1,17 @@
 """How long a 200-element model takes to predict 100,000 rows, on one core.
 
-Run it with `python benchmarks/prediction.py`. It fails if any median is a second or more.
+Run it with `python -m benchmarks.prediction`. It fails if any median is a second or more.
 """
 
 import statistics
 import sys
 import time
+import warnings
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from bneat import BayesianNEATClassifier, BayesianNEATRegressor
@@ -38,12 +40,15 @@ def network(n_inputs: int, n_outputs: int, rng: np.random.Generator) -> Genome:
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", ConvergenceWarning)  # the fit only supplies an encoder
     rng = np.random.default_rng(0)
     x, slowest = table(rng), 0.0
     print(f"{N_ROWS:,} rows of {x.shape[1]} columns, {PREDICTION_SAMPLES} samples; median of {REPEATS} calls")
     for n_classes in (2, 10, 0):
         kind = BayesianNEATClassifier if n_classes else BayesianNEATRegressor
-        estimator = kind(n_generations=1, random_state=0).fit(x[:1000], np.arange(1000) % (n_classes or 1000))
+        estimator = kind("thesis", n_generations=1, fine_tune=False, random_state=0).fit(
+            x[:1000], np.arange(1000) % (n_classes or 1000)
+        )
         predictor = estimator.model_.predictor
         genome = network(predictor.genome.n_inputs, predictor.genome.n_outputs, rng)
         predictor = replace(predictor, genome=genome, table=noise_table(genome, PREDICTION_SAMPLES, rng))

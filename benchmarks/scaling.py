@@ -1,11 +1,13 @@
 """Time and memory at ten times the rows, inputs, population and genome size; and of a very large fit."""
 
 import multiprocessing
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 import bneat
 from benchmarks.common import best_seconds
@@ -46,6 +48,7 @@ def three_generations(
 
 def large_fit(preset: str) -> float:
     """A small budget: it shortens the fit without changing what is held in memory."""
+    warnings.simplefilter("ignore", ConvergenceWarning)
     bneat.BayesianNEATClassifier(preset=preset, random_state=0, **SMALL_BUDGETS[preset]).fit(
         *table(500_000, 50)
     )

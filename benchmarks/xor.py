@@ -16,6 +16,7 @@ from bneat.settings.evolve import EvolveSettings
 SEEDS = range(20)  # the defaults were chosen on seeds from 100
 ROWS, TARGETS = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
 DEFAULTS = EvolveSettings()
+THEIR_GENERATIONS = 300
 THEIR_EXAMPLE = {
     "pop_size": 150, "num_inputs": 2, "num_outputs": 1, "initial_connection": "full_direct",
     "activation_default": "sigmoid", "activation_options": "sigmoid", "enabled_mutate_rate": 0.01,
@@ -79,13 +80,13 @@ def with_neat_python(seed: int) -> tuple[int, float] | None:
             raise SolvedError
 
     with suppress(SolvedError):
-        neat.Population(config, seed=seed).run(assess, DEFAULTS.n_generations)
+        neat.Population(config, seed=seed).run(assess, THEIR_GENERATIONS)
     return judge.solved
 
 
 def main() -> None:
     bneat.evolve(lambda network: network(ROWS).sum(), 2, 1, 0, n_generations=2)  # loads the kernels
-    print(f"XOR, {DEFAULTS.n_generations} generations at most; the median and the worst of the solved seeds")
+    print("XOR: the median and, in brackets, the worst of the solved seeds")
     for name, search in (
         ("bneat, sigmoid output", lambda seed: with_bneat(seed, expit)),
         ("bneat, linear output", lambda seed: with_bneat(seed, np.asarray)),
