@@ -15,6 +15,7 @@ from bneat.cli import main
 from bneat.network import devices
 from bneat.network.cuda import backend, launching
 
+pytestmark = pytest.mark.filterwarnings("ignore:the model learned nothing")
 X = np.random.default_rng(0).normal(size=(10, 2))
 Y = np.arange(10) % 2
 TINY = {
@@ -63,6 +64,17 @@ def test_a_fit_on_the_gpu_is_the_cpus_and_an_ordinary_model(kind, launches, tmp_
     ):
         pd.testing.assert_frame_equal(moved.predict_uncertainty(X[:1]), expected, atol=1e-4)
     assert not launches
+
+
+@pytest.mark.cuda
+def test_guided_trains_on_the_cpu_and_predicts_on_the_gpu(launches):
+    options = {"n_generations": 1, "pop_size": 4, "n_species": 2, "training_steps": 5, "random_state": 0}
+    model = BayesianNEATRegressor(device="cuda", **options).fit(X[:6], X[:6, 0])
+    on_gpu = model.predict(X[:1], return_std=True)
+    assert set(launches) == {"sample"}
+    np.testing.assert_allclose(
+        on_gpu, model.set_params(device="cpu").predict(X[:1], return_std=True), atol=1e-4
+    )
 
 
 @pytest.mark.cuda
