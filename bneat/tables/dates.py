@@ -88,12 +88,10 @@ def require_dates(table: Table, name: str, fix: str = "Write it like 2024-01-31,
     order = table.options.dates or _order(table, name, codes, cells, learned.order)
     days = [_days(cell, order != "month-first", int(learned.first_year)) for cell in cells]
     values = _all_or_missing(table, name, codes, cells, days, "is not a date", fix)
-    if name not in table.learned and any(
-        not re.search(r"\d{4}", str(cell)) for cell, day in zip(cells, days, strict=True) if day is not None
-    ):
-        table.notes.append(
-            f"In {name!r}, two-digit years count as {learned.first_year} to {learned.first_year + 99}."
-        )
+    dates = (str(cell) for cell, day in zip(cells, days, strict=True) if day is not None)
+    if name not in table.learned and not all(re.search(r"\d{4}", date) for date in dates):
+        century = f"{learned.first_year} to {learned.first_year + 99}"
+        table.notes.append(f"In {name!r}, two-digit years count as {century}.")
     return Dates(values, order)
 
 

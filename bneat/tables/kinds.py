@@ -38,8 +38,12 @@ def kind_of(table: Table, name: str) -> Kind:
     if dtype.kind == "b" or isinstance(dtype, pd.CategoricalDtype):
         return Kind("category")
     codes, cells = table.distinct(name)
-    counts = np.bincount(codes, minlength=len(cells))
+    as_numbers = _judged_as_numbers(table, name, codes, cells)
+    return as_numbers if as_numbers.name else _judged_as_text(table, codes, cells, as_numbers.reason)
 
+
+def _judged_as_numbers(table: Table, name: str, codes: np.ndarray, cells: list[object]) -> Kind:
+    """A kind without a name if the cells are no quantity, with the reason if most look like one."""
     numbers = read_numbers(table, name, guess=True)
     values = numbers.values[~np.isnan(numbers.values) & ~numbers.bounds]
     n_distinct = len(np.unique(values))
@@ -58,7 +62,15 @@ def kind_of(table: Table, name: str) -> Kind:
         return Kind("number")
     if numbers.mixes_units and many and all(is_number(cells[each]) for each in set(codes[numbers.strays])):
         return Kind("number")
+    if len(values) > n_strays > 0:
+        position = int(np.argmax(strays))
+        stray = shorten(tidy(cells[codes[position]]), 30)
+        return Kind("", f"{stray!r} in row {table.cells.index[position]} is not a number")
+    return Kind("", code and f"the leading zero of {code!r} marks a code")
 
+
+def _judged_as_text(table: Table, codes: np.ndarray, cells: list[object], reason: str) -> Kind:
+    counts = np.bincount(codes, minlength=len(cells))
     folded = [fold(cell) for cell in cells]
     present = [i for i, text in enumerate(folded) if text not in MISSING]
     if not present:
@@ -72,12 +84,6 @@ def kind_of(table: Table, name: str) -> Kind:
     all_times = n_times == n_meant or (len(present) > FEW_VALUES and _rare(n_meant - n_times, n_times))
     if n_times and all_times and not table.format_1:
         return Kind("time")
-
-    reason = code and f"the leading zero of {code!r} marks a code"
-    if len(values) > n_strays > 0:
-        position = int(np.argmax(strays))
-        stray = shorten(tidy(cells[codes[position]]), 30)
-        reason = f"{stray!r} in row {table.cells.index[position]} is not a number"
     return _kind_of_text({folded[i] for i in present}, int(counts[present].sum()), reason)
 
 

@@ -1,6 +1,8 @@
 """Parquet files, whose columns come with names and types."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import pandas as pd
@@ -22,17 +24,14 @@ def read_frame(content: bytes) -> pd.DataFrame:
     import pyarrow
     from pyarrow import parquet
 
-    try:
+    with _naming_damage():
         file = parquet.ParquetFile(io.BytesIO(content))
-        limits.check_shape(file.metadata.num_rows, file.metadata.num_columns, "the file")
+    limits.check_shape(file.metadata.num_rows, file.metadata.num_columns, "the file")
+    with _naming_damage():
         _check_decoded_size(file)
         table = file.read()
         table.validate(full=True)
-        frame = table.to_pandas(ignore_metadata=True)
-    except MemoryError:  # Arrow's is an ArrowException too
-        raise
-    except (pyarrow.ArrowException, OSError, OverflowError) as error:
-        raise TableError(f"the Parquet file is damaged: {error}") from error
+        frame = table.replace_schema_metadata().to_pandas()
     if not len(frame):
         raise TableError("the file has a header but no rows of data")
     frame.columns = distinct_names([tidy(name) for name in table.column_names])
@@ -41,6 +40,18 @@ def read_frame(content: bytes) -> pd.DataFrame:
             frame[name] = frame[name].map(str)
     frame.index = pd.RangeIndex(1, len(frame) + 1)
     return frame.drop(columns="__index_level_0__", errors="ignore")
+
+
+@contextmanager
+def _naming_damage() -> Iterator[None]:
+    import pyarrow
+
+    try:
+        yield
+    except (MemoryError, TableError):  # Arrow's MemoryError is an ArrowException too
+        raise
+    except (pyarrow.ArrowException, OSError, OverflowError, ValueError) as error:
+        raise TableError(f"the Parquet file is damaged: {error}") from error
 
 
 def _check_decoded_size(file: Any) -> None:

@@ -36,7 +36,17 @@ def naming_damage() -> Iterator[None]:
     """Each decompressor has errors of its own. zipfile's RuntimeError is for a password."""
     try:
         yield
-    except (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+    except TableError:
+        raise
+    except (
+        OSError,
+        ValueError,
+        EOFError,
+        RuntimeError,
+        zlib.error,
+        lzma.LZMAError,
+        zipfile.BadZipFile,
+    ) as error:
         raise TableError(
             f"this is not a workbook or a compressed table, or it is damaged or locked: {error}"
         ) from error

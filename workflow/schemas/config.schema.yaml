@@ -37,7 +37,7 @@ properties:
         target: {type: string}
         task: {enum: [classification, regression]}
         drop: {type: array, items: {type: string}}
-        kinds: {type: object, additionalProperties: {enum: [number, category, date]}}
+        kinds: {type: object, additionalProperties: {enum: [number, category, date, time]}}
         verbatim: {type: boolean}
         encoding: {type: string}
         separator: {type: string}
