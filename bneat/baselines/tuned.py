@@ -24,11 +24,12 @@ def on_transformed_inputs(data: TrainingData, fit: Callable[[TrainingData], Fitt
     """`fit` on rows in their own units, with `guided`'s input transform and a standardised target."""
     x, y = data.all_rows()
     transform = Scaling.robust(x)
+    z = transform.for_training(x)
     mean, scale = (0.0, 1.0) if data.n_classes else (float(y.mean()), float(y.std()) or 1.0)
     inputs = replace(
         data,
-        x_fit=transform.apply(data.x_fit),
-        x_validation=transform.apply(data.x_validation),
+        x_fit=z[: len(data.x_fit)],
+        x_validation=z[len(data.x_fit) :],
         scaling=GivenScaling(np.zeros(x.shape[1]), np.ones(x.shape[1]), mean, scale),
     )
     fitted = fit(inputs.scaled())
@@ -38,7 +39,7 @@ def on_transformed_inputs(data: TrainingData, fit: Callable[[TrainingData], Fitt
         return answer if data.n_classes else answer.in_units(mean, scale)
 
     assert fitted.size is not None
-    stored = fitted.size.n_parameters + 3 * x.shape[1]  # each input's centre, scale and transform
+    stored = fitted.size.n_parameters + transform.n_numbers(np.ones(x.shape[1], bool))
     return replace(fitted, predict=predict, details=fitted.details | {"stored_numbers": stored})
 
 
