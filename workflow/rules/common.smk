@@ -191,13 +191,14 @@ def begin_call():
 
 def end_call(succeeded):
     notify(STUDY, succeeded)
-    if succeeded and files_to_open():
+    has_verified = Path(VERIFY_LOG).exists()  # which it does only once the other targets are done
+    if files_to_open() and (succeeded or has_verified):
         say(f"Done. Open {', '.join(files_to_open())}")
     if succeeded and is_named(*STUDY.targets):
         say(f"The tables and figures are also in {RESULTS}/tables/ and {RESULTS}/figures/.")
     if succeeded and is_named("runs"):
         say(f"Done. The run records are in {STUDY.store.location}")
-    if Path(VERIFY_LOG).exists():
+    if has_verified:
         say(Path(VERIFY_LOG).read_text().strip().rpartition("\n")[2])
     elif not succeeded:
         say("Not everything succeeded: see above. Finished runs are kept, and the same command carries on.")
