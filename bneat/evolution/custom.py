@@ -146,7 +146,7 @@ def _checked_mutant(
 ) -> tuple[Genome, int]:
     """Sorted and valid, since the kernels check nothing, and with keys for new nodes that no genome has."""
     mutant = mutate(Genome._make(map(copy.copy, child)), rng)
-    if isinstance(mutant, Genome) and all(map(np.array_equal, mutant, child)):
+    if isinstance(mutant, Genome) and all(map(np.array_equal, mutant, child)):  # type: ignore[arg-type]
         return child, next_key  # checking takes longer than breeding
     try:
         if not isinstance(mutant, Genome):
