@@ -44,8 +44,7 @@ grid:
   control_label_noise: 0.3 # the one level besides 0 at which dense_pruned and the tuned baselines run
   attribute_noise: [0.25, 0.5, 1]
   # Ideas that bneat_guided also runs without, as the variants no_<idea>.
-  ablations: [inheritance, racing, learned_prior, gradient_growth, posterior_pruning, activation_gene,
-    transform, label_noise, jitter, tempering, calibration]
+  ablations: [held_out_selection, ensemble, split_search, gradient_growth, tuning, calibration]
   ablated: [] # data sets for the ablations besides the suite
   ablated_noisy: []
   long_search: [mnist]

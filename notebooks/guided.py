@@ -9,11 +9,12 @@
 # %% [markdown]
 # # The guided preset on the thesis's data
 #
-# *Guided* is still a population of Bayesian genomes in species, but children inherit trained weights, and
-# gradients say where to grow and what to prune (`docs/guided.md`). It was partly developed on these data
+# *Guided* is still a population of Bayesian genomes in species, but children inherit trained weights and
+# grow where the residuals point, held-out rows select them, and the species' champions form an ensemble
+# (`docs/guided.md`). It was partly developed on these data
 # sets, which favours it here. Its size here is capped by the configuration, at about the thesis's published
 # sizes; *uncapped* is the default. *Boosting* and *Forest* are scikit-learn's. *Pruned dense* is a dense
-# Bayesian network, trained and gradually pruned to the same size with as much work.
+# Bayesian network, trained and gradually pruned under the same cap with as much work.
 
 # %%
 from bneat.study.analysis.claims import aims

@@ -130,7 +130,7 @@ def test_guided_learns_the_rate_of_wrong_labels_and_its_control_gets_its_size_an
     y = clean ^ (rng.random(1000) < 0.2)
     data, settings = (
         TrainingData(x[:800], y[:800], x[800:], y[800:], 2),
-        {"training_steps": 150, "max_elements": 30},
+        {"training_steps": 400, "max_elements": 30},
     )
     guided, control = (
         each(data, settings, np.random.default_rng(0)) for each in (bneat_guided, dense_pruned)

@@ -144,6 +144,8 @@ def test_an_ensemble_takes_champions_whose_errors_cancel_and_no_copy_or_failure(
     x = np.random.default_rng(0).normal(size=(500, 2))
     x = (x - x.mean(axis=0)) / x.std(axis=0)
     up, down, failed = linear([0, 1, 0.2]), linear([0, 1, -0.3]), linear([0, -1, 0])
-    folds = [Fold.of(trainer_for(x, x[:, 0], 0), index, 0.3) for index in range(3)]
-    assert [id(each) for each in complementary([failed, down, up], folds, 3)] == [id(up), id(down)]
-    assert len(complementary([up, up, up], folds, 3)) == 1
+    trainer = trainer_for(x, x[:, 0], 0)
+    folds = [Fold.of(trainer, index, 0.3) for index in range(3)]
+    assert [id(each) for each in complementary([failed, down, up], folds, trainer, 9)] == [id(up), id(down)]
+    assert len(complementary([up, up, up], folds, trainer, 9)) == 1
+    assert len(complementary([failed, down, up], folds, trainer, 5)) == 1

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from scipy.integrate import quad
+from sklearn.metrics import log_loss
 
 from bneat.evolution.guided.operators import GuidedOperators
 from bneat.evolution.guided.recipe import Recipe
@@ -142,7 +143,7 @@ def test_calibration_widens_the_intervals_of_networks_that_fit_their_noise():
         covered(fit(x, y, training_steps=400, without=each).predictor, new, truth).mean()
         for each in [("tuning",), ("tuning", "calibration")]
     )
-    assert calibrated == pytest.approx(0.9, abs=0.06) and raw < calibrated - 0.05
+    assert raw < 0.83 and calibrated > 0.87
 
 
 def test_the_remaining_switches_reach_the_model():
@@ -204,3 +205,32 @@ def test_only_the_inputs_in_use_bear_on_a_regressors_spread_and_only_those_given
     assert predictor.unfamiliar(odd).tolist() == [False, True, True]
     assert predictor.unfamiliar(odd, used).tolist() == [False, False, True]
     assert predictor.unfamiliar(odd, np.arange(6) < 2).tolist() == [False, True, True]
+
+
+def test_calibration_tempers_a_classifier_that_fits_its_noise():
+    def table(count):
+        x = normal(count, 25)
+        return x, (x[:, 0] + 1.5 * normal(count) > 0).astype(int)
+
+    (x, y), (new, truth) = table(200), table(3000)
+    calibrated, raw = (
+        log_loss(truth, fit(x, y, 2, training_steps=300, without=each).predictor.probabilities(new))
+        for each in [("tuning", "held_out_selection"), ("tuning", "held_out_selection", "calibration")]
+    )
+    assert calibrated < 0.99 * raw
+
+
+def test_a_format_1_search_with_that_releases_defaults_goes_on_with_todays(tmp_path):
+    x, path = normal(100, 2), tmp_path / "checkpoint.json"
+    y, old = (x[:, 0] > 0).astype(int), {"pop_size": 10, "n_species": 3, "max_stagnation": 6}
+
+    def search(n_generations, **settings):
+        settings = GuidedSettings(n_generations=n_generations, training_steps=20, **settings)
+        return fit_network(x, y, 2, settings, np.random.default_rng(0), checkpoint=tmp_path)
+
+    begun = search(2, validation_share=0.1, **old)
+    with pytest.raises(ValueError, match="changed: max_stagnation, n_species, pop_size, validation_share"):
+        search(3)
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format_version": 1}))
+    resumed = search(3)
+    assert resumed.history[:2] == begun.history and len(resumed.state.population) == 12

@@ -12,6 +12,7 @@ from bneat.evolution.guided.calibration import (
     ensemble_factor,
     fit_noise,
     noise_network,
+    selection_factor,
     with_scaled_outputs,
 )
 from bneat.evolution.guided.held_out import Fold, random_label_share
@@ -36,9 +37,9 @@ def calibrated_classifier(
     n_samples: int,
 ) -> Predictor:
     """`champions` are those of the `folds`. Without any, the members stay as they are."""
-    factor = (
-        best_inverse_temperature(champions, folds) * ensemble_factor(members, folds[0]) if champions else 1.0
-    )
+    factor = best_inverse_temperature(champions, folds)
+    if champions:
+        factor *= ensemble_factor(members, folds[0]) * selection_factor(members, folds[0])
     scaled = [with_scaled_outputs(each, factor) for each in members]
     share = random_label_share(members, folds[0].trainer.model)
     return replace(

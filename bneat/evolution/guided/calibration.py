@@ -45,6 +45,12 @@ def ensemble_factor(members: list[Genome], fold: Fold) -> float:
     return min(float(shrinkage) ** 2, _LARGEST_ENSEMBLE_FACTOR)
 
 
+def selection_factor(members: list[Genome], fold: Fold) -> float:
+    """A lower one for a lone evolved network, which looks better than it is on the fold that chose it."""
+    is_lone = len(members) == 1 and len(members[0].nodes) > members[0].n_outputs
+    return 1 - is_lone / math.sqrt(len(fold.y) + 1)
+
+
 def with_scaled_outputs(genome: Genome, factor: float) -> Genome:
     scale = np.where(np.concatenate([genome.nodes, genome.links[:, 1]]) < genome.n_outputs, factor, 1.0)
     return genome._replace(mu=genome.mu * scale, sigma=genome.sigma * scale)

@@ -80,6 +80,11 @@ def source_columns(genome: Genome) -> np.ndarray:
     return np.where(genome.links[:, 0] < 0, slots, genome.n_inputs + slots)
 
 
+def n_cuts(genome: Genome) -> int:
+    """How many threshold nodes have a single source."""
+    return int(np.sum((genome.activations == THRESHOLD) & (np.diff(genome.wiring().first) == 1)))
+
+
 def propose_random(pool: Candidates) -> None:
     """Sparse nodes, each curving at a training row."""
     rng = pool.rng

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bneat.genome.genes import Genome
-from bneat.network.cpu import kernel
 from bneat.network.cpu.descent import Adam, Descent
 from bneat.network.cpu.simd import LANES
 from bneat.network.objective import NOISY_LABELS, Objective, Rows
 from bneat.support.workers import Workers
 
+_LARGEST_SIGMA = 10.0
 _WARM_UP_STEPS = 20  # while Adam's moments settle
 _SCORED_DRAWS = 8000  # rows × samples behind a bound, unless there are more rows
 _GENE_BLOCKS_PER_CHECK = 1_000_000  # a few milliseconds of training between looks at the clock
@@ -63,7 +63,7 @@ class ElboTrainer:
         """A minibatch Adam step per rate. Out of time, it stops early."""
         n_blocks = min(len(self.rows.y), max(2, round(math.sqrt(self.n_rows) / 56)))
         jitter = self.regularisation.jitter
-        adam = Adam(n_blocks, weight_decay=0.0, second_decay=0.99, max_sigma=10.0, jitter=jitter)
+        adam = Adam(n_blocks, weight_decay=0.0, second_decay=0.99, max_sigma=_LARGEST_SIGMA, jitter=jitter)
         descent = Descent(genome, self.rows, self.objective, adam, int(rng.integers(2**62)))
         stride = _GENE_BLOCKS_PER_CHECK // (len(genome.mu) * n_blocks) + 1
         for start in range(0, len(rates), stride):
@@ -74,10 +74,11 @@ class ElboTrainer:
         return descent.genome()
 
     def bound(self, genome: Genome) -> float:
-        """The negative evidence bound per row. All genomes are scored on the same noise."""
-        n_samples = min(max(_SCORED_DRAWS // self.n_rows, 1), 32)
-        self.passes.append(len(genome.mu) * self.n_rows * n_samples / 3)
-        return kernel.loss(genome, self.rows, self.objective._replace(n_samples=n_samples), 0)
+        """The negative evidence bound per row, jitter included. All genomes are scored on the same noise."""
+        n_passes = min(max(_SCORED_DRAWS // self.n_rows, 1), 32)
+        self.passes.append(len(genome.mu) * self.n_rows * n_passes)
+        adam = Adam(max_sigma=_LARGEST_SIGMA, jitter=self.regularisation.jitter)
+        return Descent(genome, self.rows, self.objective, adam, 0).step(np.zeros(n_passes)) / n_passes
 
 
 def steady(rate: float, n_steps: int) -> np.ndarray:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import softmax
 
+from bneat.evolution.guided.elbo import ElboTrainer
 from bneat.evolution.guided.held_out import Fold, random_label_share
 from bneat.genome.genes import Genome
 
@@ -17,11 +18,12 @@ def n_members_for(cap: int, n_rows: int, n_outputs: int) -> int:
     return max(1, cap // max(by_outputs, n_rows * n_outputs // _ROWS_PER_ELEMENT_OF_AN_OUTPUT))
 
 
-def complementary(champions: list[Genome], folds: list[Fold], most: int) -> list[Genome]:
-    """Greedy ensemble selection: next comes the champion with which the average has the lowest loss.
+def complementary(champions: list[Genome], folds: list[Fold], trainer: ElboTrainer, cap: int) -> list[Genome]:
+    """Greedy ensemble selection, from the champion with the best bound on all rows, within the `cap`.
 
-    It stops at one that mostly repeats the members, or that makes the average clearly worse. Each row is a
-    training row for all champions but one, which is why a small rise in the loss is no reason to stop.
+    Next comes the one with which the average has the lowest loss, unless it mostly repeats the members or
+    makes the average clearly worse. Each row is a training row for all champions but one, which is why a
+    small rise in the loss is no reason to stop.
     """
     if len(champions) == 1:
         return champions
@@ -37,11 +39,14 @@ def complementary(champions: list[Genome], folds: list[Fold], most: int) -> list
 
     owners = np.repeat(np.arange(len(folds)), [len(fold.y) for fold in folds])
     held_out_loss = loss(table[owners, np.arange(len(owners))])
-    chosen = [int(np.argmin(list(map(loss, table))))]
-    while len(chosen) < min(most, len(champions)):
-        larger = min(
-            ([*chosen, index] for index in range(len(champions)) if index not in chosen), key=joint_loss
-        )
+    chosen = [int(np.argmin([trainer.bound(each) for each in champions]))]
+    sizes = np.array([each.n_elements() for each in champions])
+    while options := [
+        [*chosen, index]
+        for index, size in enumerate(sizes)
+        if index not in chosen and sizes[chosen].sum() + size <= cap
+    ]:
+        larger = min(options, key=joint_loss)
         apart = joint_loss(chosen) * len(chosen) + joint_loss(larger[-1:])
         disagreement, harm = apart - joint_loss(larger) * len(larger), joint_loss(larger) - joint_loss(chosen)
         if disagreement <= _LEAST_DISAGREEMENT * held_out_loss or harm > _MOST_HARM * held_out_loss:

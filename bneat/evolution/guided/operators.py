@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from bneat.evolution.guided.assembly import calibrated_classifier, calibrated_noise, regressor
+from bneat.evolution.guided.candidates import n_cuts
 from bneat.evolution.guided.elbo import ElboTrainer, annealed
 from bneat.evolution.guided.ensemble import complementary, n_members_for
 from bneat.evolution.guided.growth import MOST_NEW_UNITS, grown
@@ -45,8 +46,10 @@ _RATES = (0.003, 0.02)
 _FINAL_RATE = 0.012
 _MIN_SNRS = (0.3, 1.2)
 _DROP_CHANCE = 0.15  # that a child loses its weakest hidden node
+_CUT_COST = 5.0  # nats: about what the best of all splits gains by chance, which the bound does not charge
 _HALVINGS = 4
 _ENOUGH_HELD_ROWS = 250
+_HALF_TRUSTED_ROWS = 50  # a fold of this many rows has half its weight in the fitness
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class GuidedOperators:
     settings: GuidedSettings
     task: Task
     cap: int
-    n_members: int  # at most
+    n_members: int  # that the cap has room for at their largest
     choice: Choice
     trainer: ElboTrainer  # on all rows
     folds: list[Fold]  # species i trains without fold i mod their number
@@ -84,9 +87,8 @@ class GuidedOperators:
             raise ValueError(f"max_elements is {cap}, but the outputs alone are {data.n_outputs} elements")
         recipe = Recipe.without(settings.without)
         task = Task.of(data, recipe)
-        n_members = min(
-            n_members_for(cap, len(task.y), task.n_outputs), settings.n_species, recipe.most_members
-        )
+        most_folds = min(settings.n_species, recipe.most_folds)
+        n_members = min(n_members_for(cap, len(task.y), task.n_outputs), most_folds)
         has_noise_room = not task.n_classes and cap >= _FEWEST_FOR_NOISE * recipe.noise_elements
         small, largest = (
             max(each - has_noise_room * recipe.noise_elements, n_members * task.n_outputs) // n_members
@@ -96,7 +98,7 @@ class GuidedOperators:
         trainer = task.trainer(choice.regularisation, choice.power)
         # Each member has a fold. A small table gets more, since calibration needs enough held-out rows.
         n_folds = min(
-            math.ceil(_ENOUGH_HELD_ROWS / (settings.validation_share * len(task.y) + 1)), settings.n_species
+            math.ceil(_ENOUGH_HELD_ROWS / (settings.validation_share * len(task.y) + 1)), most_folds
         )
         folds = [
             Fold.of(trainer, index, settings.validation_share) for index in range(max(n_members, n_folds))
@@ -187,7 +189,9 @@ class GuidedOperators:
         """Mostly the held-out NLL. The bound on the training rows steadies it where the fold is small."""
         fold = self.fold_at(position)
         weight = self.task.recipe.held_out_weight * fold.is_held_out
-        return -weight * fold.nll(genome) - (1 - weight) * fold.trainer.bound(genome)
+        weight *= len(fold.y) / (len(fold.y) + _HALF_TRUSTED_ROWS)
+        bound = fold.trainer.bound(genome) + _CUT_COST * n_cuts(genome) / fold.trainer.n_rows
+        return -weight * fold.nll(genome) - (1 - weight) * bound
 
     def speciate(
         self,
@@ -242,7 +246,7 @@ class GuidedOperators:
     def finish(self, champions: list[Genome], seed: int, workers: Workers) -> list[Genome]:
         """The champions that make the best ensemble, trained on all rows unless fine-tuning is off."""
         self._search_work.append(self.trainer.work)
-        members = complementary(champions, self.folds, self.n_members)
+        members = complementary(champions, self.folds, self.trainer, self.n_members * self.choice.size)
         if not self.settings.is_fine_tuning:
             return members
 

@@ -41,8 +41,8 @@ class Recipe:
     direct: Callable[[Probe], Probe] = lambda probe: probe
     inherit: Callable[[Genome, np.random.Generator], Genome] = lambda genome, _: genome
     saliency: Saliency = snr_saliency
-    held_out_weight: float = 0.7  # in the fitness; the rest is on the bound
-    most_members: int = 2**31
+    held_out_weight: float = 0.75  # in the fitness; the rest is on the bound
+    most_folds: int = 2**31  # and so members
     calibrates: bool = True
     n_knots: int = 5  # of a regressor's noise against its prediction
     noise_elements: int = 40  # of the network that predicts a regressor's noise
@@ -57,7 +57,7 @@ class Recipe:
 
 _ABLATIONS: dict[str, dict[str, Any]] = {
     "held_out_selection": {"held_out_weight": 0.0},
-    "ensemble": {"most_members": 1},
+    "ensemble": {"most_folds": 1},
     "split_search": {"proposals": (propose_random,)},
     "gradient_growth": {"direct": _equal_gains, "proposals": (propose_random,)},
     "tuning": {"kl_weights": (0.3,), "most_jitter": 0.0, "powers": (1.0,)},

@@ -41,10 +41,11 @@ class Descent:
         self._moments = np.zeros((2, self.theta.size), np.float32)
         self._steps = 0
 
-    def step(self, rates: np.ndarray) -> None:
-        """One Adam step per learning rate."""
-        _adam_steps(self._genome, self.theta, self._moments, self._steps, rates, *self._task)
+    def step(self, rates: np.ndarray) -> float:
+        """One Adam step per learning rate. Returns the sum of their batches' losses."""
+        losses = _adam_steps(self._genome, self.theta, self._moments, self._steps, rates, *self._task)
         self._steps += len(rates)
+        return losses
 
     def genome(self) -> Genome:
         return kernel.unpack(self._genome, self.theta)
@@ -89,7 +90,7 @@ def _adam_steps(
     objective: Objective,
     adam: Adam,
     seed: int,
-) -> None:
+) -> float:
     net, gradient = kernel.prepare(genome, theta, objective), np.zeros(theta.shape, np.float32)
     values, slopes, first, second = theta.ravel(), gradient.ravel(), moments[0], moments[1]
     blocks, n_genes, copies = _weighted_blocks(rows), len(genome.mu), adam.jitter >= 0
@@ -104,13 +105,14 @@ def _adam_steps(
     low, high = np.float32(math.log(adam.min_sigma)), np.float32(math.log(adam.max_sigma))
     decay, forget = np.float32(adam.weight_decay), np.float32(1 - adam.second_decay)
     tiny = np.float32(1e-16)  # keeps the moments of a dead weight out of the slow denormal range
+    losses = 0.0
     for index in range(len(rates)):
         step = steps_taken + index + 1
         start = (seed + step * count) % len(blocks)
         noise_seed = seed + step * 0x1D8E4E27C47D124F
         if copies:
             _fill_batch(batch, rows, used, blocks, start, adam.jitter, noise_seed)
-        kernel.loss_on_blocks(
+        losses += kernel.loss_on_blocks(
             net, theta, batch, objective, noise_seed, start, count, gradient, np.bool_(True)
         )
         for gene in range(n_genes):
@@ -125,6 +127,7 @@ def _adam_steps(
         log_sigma = theta[1]
         for gene in range(n_genes):
             log_sigma[gene] = min(max(log_sigma[gene], low), high)
+    return losses
 
 
 def fine_tune(
