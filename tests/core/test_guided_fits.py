@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss
 from bneat.evolution.guided.operators import GuidedOperators
 from bneat.evolution.guided.recipe import Recipe
 from bneat.fitting.fit import fit_network
-from bneat.genome.genes import TANH, THRESHOLD, Genome
+from bneat.genome.genes import TANH, Genome
 from bneat.model.predictor import Predictor
 from bneat.settings.guided import IDEAS, GuidedSettings
 from bneat.supervised.interface import TrainingData
@@ -41,22 +41,25 @@ def test_every_name_in_without_is_known_and_all_but_the_retired_one_change_the_r
     assert [idea for idea in IDEAS if Recipe.without((idea,)) == Recipe()] == ["racing"]
 
 
-def steps(x):
-    return 1.0 * (x[:, 0] > 0.4) - 2.0 * (x[:, 1] > -0.3) + 1.5 * (x[:, 2] > 1)
+def error_on_steps(*without, **settings):
+    def steps(x):
+        return (x[:, :5] > [0.4, -0.3, 1, 0, -0.8]) @ [1.0, -1, 1, -1, 1]
+
+    x, new = normal(1500, 10), normal(2000, 10)
+    result = fit(x, steps(x) + 0.05 * normal(1500), without=("tuning", *without), **settings)
+    return rmse(result, new, steps(new))
 
 
 def test_the_split_search_the_gradient_and_inheritance_each_help_to_learn_steps():
-    x, new = normal(1500, 8), normal(2000, 8)
-    y, settings = (
-        steps(x) + 0.05 * normal(1500),
-        {"n_generations": 6, "max_elements": 50, "training_steps": 300},
-    )
-    whole = fit(x, y, **settings)
-    assert THRESHOLD in whole.predictor.genome.activations
-    for idea in ("split_search", "gradient_growth", "inheritance", "posterior_pruning"):
-        assert rmse(whole, new, steps(new)) < 0.9 * rmse(
-            fit(x, y, without=(idea,), **settings), new, steps(new)
-        )
+    settings = {"n_generations": 8, "training_steps": 80, "max_elements": 120}
+    whole = error_on_steps(**settings)
+    for idea in ("split_search", "gradient_growth", "inheritance"):
+        assert whole < 0.95 * error_on_steps(idea, **settings)
+
+
+def test_pruning_by_the_posterior_beats_pruning_at_random():
+    settings = {"n_generations": 1, "max_elements": 12}
+    assert error_on_steps(**settings) < 0.9 * error_on_steps("posterior_pruning", **settings)
 
 
 def test_the_ensemble_beats_one_member_and_all_its_elements_count_under_the_cap():

@@ -16,6 +16,7 @@ from bneat.support.workers import Workers
 _LARGEST_SIGMA = 10.0
 _WARM_UP_STEPS = 20  # while Adam's moments settle
 _SCORED_DRAWS = 8000  # rows × samples behind a bound, unless there are more rows
+_MOST_SCORED_BLOCKS = 128  # at a time, since a batch is a copy
 _GENE_BLOCKS_PER_CHECK = 1_000_000  # a few milliseconds of training between looks at the clock
 
 
@@ -77,8 +78,9 @@ class ElboTrainer:
         """The negative evidence bound per row, jitter included. All genomes are scored on the same noise."""
         n_passes = min(max(_SCORED_DRAWS // self.n_rows, 1), 32)
         self.passes.append(len(genome.mu) * self.n_rows * n_passes)
-        adam = Adam(max_sigma=_LARGEST_SIGMA, jitter=self.regularisation.jitter)
-        return Descent(genome, self.rows, self.objective, adam, 0).step(np.zeros(n_passes)) / n_passes
+        adam = Adam(_MOST_SCORED_BLOCKS, max_sigma=_LARGEST_SIGMA, jitter=self.regularisation.jitter)
+        rates = np.zeros(n_passes * math.ceil(self.n_rows / (_MOST_SCORED_BLOCKS * LANES)))
+        return Descent(genome, self.rows, self.objective, adam, 0).step(rates) / len(rates)
 
 
 def steady(rate: float, n_steps: int) -> np.ndarray:

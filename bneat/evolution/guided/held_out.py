@@ -15,7 +15,7 @@ from bneat.network.objective import NOISY_LABELS, Objective, Rows
 
 _N_SAMPLES = 8
 _LOWEST_LOGIT = -40.0  # keeps exponentials out of the slow denormal range
-_FEWEST_ROWS = 20  # in a smaller table, none are held out
+FEWEST_ROWS = 20  # in a smaller table, none are held out
 _MOST_HELD_ROWS = 4096
 INVERSE_TEMPERATURES = 1.09 ** np.arange(-8, 9)
 
@@ -30,7 +30,7 @@ class Fold:
     @classmethod
     def of(cls, trainer: ElboTrainer, index: int, share: float) -> "Fold":
         """The `index`th run of that share of the rows. With none to spare, they train too."""
-        count = min(int(share * trainer.n_rows), _MOST_HELD_ROWS) * (trainer.n_rows >= _FEWEST_ROWS)
+        count = min(int(share * trainer.n_rows), _MOST_HELD_ROWS) * (trainer.n_rows >= FEWEST_ROWS)
         length = count or min(trainer.n_rows, _MOST_HELD_ROWS)
         start = index % (trainer.n_rows // length) * length
         span = slice(start, start + length)

@@ -240,7 +240,7 @@ class GuidedOperators:
             each for at, each in sorted(self._first_networks.items()) if at < 0 or self.fold_at(at) is fold
         ]
         linear = layered_network(self.trainer, self.task.n_outputs, [], IDENTITY, rng)
-        best = min(trained, key=fold.nll, default=linear)
+        best = min(trained, key=fold.nll, default=linear._replace(mu=0 * linear.mu))
         return thinned(best, signal_to_noise(best), self.choice.size)
 
     def finish(self, champions: list[Genome], seed: int, workers: Workers) -> list[Genome]:
@@ -254,7 +254,8 @@ class GuidedOperators:
             tuned = self.trainer.train(
                 genome, annealed(_FINAL_RATE, _FINAL_STEPS * self.n_steps), rng, workers
             )
-            return genome if workers.should_stop() else tuned  # cut short, its rate never fell
+            # Cut short, its rate never fell, and it may be worse than before.
+            return min(genome, tuned, key=self.trainer.bound) if workers.should_stop() else tuned
 
         return workers.map_all(trained, members, stream(seed, Purpose.FINAL_TRAINING).spawn(len(members)))
 

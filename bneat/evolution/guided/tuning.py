@@ -11,7 +11,7 @@ import numpy as np
 from scipy.stats import skew
 
 from bneat.evolution.guided.elbo import Regularisation
-from bneat.evolution.guided.held_out import Fold
+from bneat.evolution.guided.held_out import FEWEST_ROWS, Fold
 from bneat.evolution.guided.pruning import PruningSchedule, train_and_prune
 from bneat.evolution.guided.start import layered_network, widest_layer
 from bneat.evolution.guided.task import Task
@@ -19,7 +19,6 @@ from bneat.genome.genes import Genome
 from bneat.support.workers import OutOfTimeError, Workers
 
 _SHARE, _MOST_FOLDS, _ENOUGH_HELD_ROWS = 0.2, 5, 2000
-_FEWEST_ROWS = 20
 _STEPS = 2  # times `training_steps`
 _SMALLEST_SIZE = 150  # smaller quick networks differ more by luck than by the choice
 _SKEWED = 0.5
@@ -49,9 +48,11 @@ def tune(
 ) -> Tuning:
     """The best choice of those that time allows. `sizes` are a small and the largest cap on a member."""
     kl_weight, (small, largest), n_rows = task.recipe.kl_weights[0], sizes, len(task.y)
-    if n_rows < _FEWEST_ROWS:
-        # Too few rows to judge by. At full weight, the prior would let nothing be learned from them.
-        return Tuning(Choice(Regularisation(kl_weight * (n_rows / _FEWEST_ROWS) ** 2), 1.0, small))
+    if n_rows < FEWEST_ROWS:
+        # Too few rows to judge by. A regressor takes the true bound, or its intervals would be too narrow.
+        # At that weight, the prior would let a classifier learn nothing.
+        light = kl_weight * (n_rows / FEWEST_ROWS) ** 2
+        return Tuning(Choice(Regularisation(light if task.n_classes else 1.0), 1.0, small))
     seeds = rng.integers(2**62, size=min(_MOST_FOLDS, math.ceil(_ENOUGH_HELD_ROWS / _SHARE / n_rows)))
     trials = _Trials(task, n_members, seeds, training_steps, workers)
     first, recipe = Regularisation(kl_weight), task.recipe
