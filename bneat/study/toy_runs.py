@@ -48,7 +48,9 @@ _SETTINGS: dict[str, Any] = {
         "max_rows": None,
     },
 }
-_CLASSIFIERS_ONLY = ("ga",)
+_DATASETS = ("wine", "binary", "wide", "numbers", "long")
+# The GA only classifies, and over thousands of patterns its training amplifies rounding.
+_GA_DATASETS = ("wine", "binary")
 
 
 def _made_up(name: str, n_rows: int, n_inputs: int, n_classes: int, **options: Any) -> Dataset:
@@ -99,8 +101,9 @@ def toy_runs() -> dict[str, list[Run]]:
         name = f"{method}:{variant}"
         runs[name].append(Run("wine", method, variant, 1, label_noise=0.3, attribute_noise=0.5))
         if variant == "default":
-            regressed = [] if method in _CLASSIFIERS_ONLY else ["numbers", "long"]
-            runs[name] += [Run(dataset, method) for dataset in ["wine", "binary", "wide", *regressed]]
+            runs[name] += [
+                Run(dataset, method) for dataset in (_GA_DATASETS if method == "ga" else _DATASETS)
+            ]
     return {**runs, TABLE_ENCODING: [Run("table", "linear")]}
 
 
