@@ -3,3 +3,4 @@
 source "$(dirname "$0")/debian.sh"
 
 install_debian_packages texlive-latex-base texlive-latex-recommended # to compile the report's tables
+install_debian_packages gcc g++ libc6-dev # to compile exported headers, also under the sanitisers

@@ -80,8 +80,9 @@ def parser() -> argparse.ArgumentParser:
     show = command("show", "rank the columns that a model uses, and draw its network")
     show.add_argument("--out", type=Path, metavar="SVG", help="default: the model's name with .svg")
 
-    export = command("export", "write a model as one Python file that needs no package")
-    export.add_argument("--out", type=Path, metavar="PY", help="default: standard output")
+    export = command("export", "write a model as one C header, or one Python file that needs no package")
+    _add_export_options(export)
+    _add_reading_options(export)
     return main
 
 
@@ -125,6 +126,19 @@ def _add_fit_options(fit: argparse.ArgumentParser) -> None:
         help="-1: all cores",
     )
     add("--checkpoint", type=Path, metavar="FOLDER", help="save the search there, and resume from it")
+
+
+def _add_export_options(export: argparse.ArgumentParser) -> None:
+    add = export.add_argument
+    add("--out", type=Path, metavar="FILE", help="net.h for C, net.py for Python; default: Python, printed")
+    add("--samples", type=_WHOLE, metavar="N", help="0: one pass with mean weights; default: the library's")
+    add(
+        "--unfamiliar",
+        choices=["none", "used", "all"],
+        help="the columns on which a row is flagged; default: none for C, all for Python",
+    )
+    add("--double", action="store_true", help="C in double precision, as for timestamps")
+    add("--rows", type=Path, metavar="TABLE", help="compare the export with the library on these rows")
 
 
 def _add_reading_options(command: argparse.ArgumentParser) -> None:

@@ -4,6 +4,7 @@ import argparse
 
 from bneat.cli.common import check_output, write
 from bneat.cli.printing import print_columns, print_importances, print_recalls, print_scores
+from bneat.model.export import flash_bytes
 from bneat.model.storage import load_model
 from bneat.tables.cells import tidy
 from bneat.tables.table import listing
@@ -19,6 +20,10 @@ def run(arguments: argparse.Namespace) -> None:
     print(
         f"{genome.n_elements()} elements (outputs: {genome.n_outputs}, "
         f"hidden nodes: {len(genome.nodes) - genome.n_outputs}, links: {len(genome.links)})."
+    )
+    print(
+        f"With spreads and scaling, that is {model.predictor.n_stored_numbers():,} stored numbers. As C it"
+        f" takes about {flash_bytes(model, None):,} bytes, or {flash_bytes(model, 0):,} with mean weights."
     )
     if model.costs and model.classes is not None:
         costs = [
@@ -40,7 +45,10 @@ def run(arguments: argparse.Namespace) -> None:
     else:
         print("\nIt uses no input, and gives every row the same prediction.")
     if unused := [column.name for column in model.encoder.columns if column.name not in model.columns_used]:
-        print(f"Not needed, and read only to flag unfamiliar rows: {listing(unused, 30)}.")
+        purpose = "Not needed, and read only to flag unfamiliar rows"
+        if model.predictor.drift and not model.predictor.support_in_use:  # a regressor of format 1
+            purpose = "Read only for the standard deviation, or to flag unfamiliar rows"
+        print(f"{purpose}: {listing(unused, 30)}.")
     if model.scores:
         print_recalls(model.classes, model.scores)
         print("\nOn held-out rows:")

@@ -7,6 +7,7 @@ import time
 import warnings
 from collections.abc import Mapping
 from contextlib import closing, nullcontext
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -31,7 +32,8 @@ from bneat.evolution.checkpoint import OtherDataError
 from bneat.evolution.custom import CustomOperators
 from bneat.fitting.fit import Fit, fit_network
 from bneat.model.encoding import Encoder
-from bneat.model.export import export_python
+from bneat.model.export import export_model
+from bneat.model.export.report import ExportReport, ExportWarning
 from bneat.model.importances import IMPORTANCE_FIELDS, measure_importances
 from bneat.model.storage import save_model
 from bneat.model.table_model import Inputs, TableModel
@@ -336,9 +338,38 @@ class BayesianNEAT(BaseEstimator):
         """Write an SVG picture of the network."""
         write_atomically(path, self._fitted().svg())
 
-    def export(self, path: str | os.PathLike[str]) -> None:
-        """Write the model as one Python file that needs no package."""
-        write_atomically(path, export_python(self._fitted()))
+    def export(
+        self,
+        path: str | os.PathLike[str],
+        samples: int | None = None,
+        *,
+        unfamiliar: str | bool | None = None,
+        double: bool = False,
+        rows: Any = None,
+    ) -> ExportReport:
+        """Write the model as a C header, for a name like `net.h`, or else as Python that needs no package.
+
+        Parameters
+        ----------
+        samples : int, optional
+            Passes per row; by default the library's own. 0 is one pass with the weights' means.
+        unfamiliar : "none", "used" or "all", optional
+            The columns on which a row is flagged. By default "none" for C, and "all" for Python.
+        double : bool
+            Whether C uses `double` in place of `float`.
+        rows : array or data frame, optional
+            Where to compare the export with the library. By default, rows made up from the model.
+
+        Returns
+        -------
+        A report of the bytes, the operations per row, and the largest change against the library.
+        """
+        inputs = None if rows is None else self._encode(rows)
+        text, report = export_model(self._fitted(), Path(path), samples, unfamiliar, double, inputs)
+        write_atomically(path, text)
+        for message in report.warnings:
+            warnings.warn(message, ExportWarning, stacklevel=2)
+        return report
 
 
 def _plain(value: Any) -> Any:

@@ -53,17 +53,20 @@ def predict_uncertainty(rows: Iterable[Any]) -> list[dict[str, Any]]:
 
 
 def describe(row: Any) -> dict[str, Any]:
-    """One row's prediction, probabilities or std, total, aleatoric, epistemic and unfamiliar."""
+    """One row's prediction, probabilities or std, total, aleatoric, epistemic, and any unfamiliar flag."""
     inputs, novel = _encode(row)
-    far = [_scale(value, *scaling) for value, scaling in zip(inputs, MODEL["scaling"], strict=True)]
-    outputs = _sample([max(low, min(high, v)) for v, (low, high) in zip(far, MODEL["bounds"], strict=True)])
-    if MODEL["labels"] is None:
-        needed = [far[index] for index in MODEL["needed_inputs"]]
-        answer = _regress(outputs, _excess(needed, MODEL["drift_support"]) if MODEL["drift"] else 0.0)
-    else:
+    far = {i: _scale(value, *MODEL["scaling"][i]) for i, value in inputs.items() if i in MODEL["scaling"]}
+    outputs = _sample({i: max(low, min(high, far[i])) for i, (low, high) in MODEL["bounds"].items()})
+    if MODEL["labels"] is not None:
         answer = _classify(outputs)
-    unfamiliar = novel or _is_outside(far, MODEL["support"])
-    return {**answer, "epistemic": answer["total"] - answer["aleatoric"], "unfamiliar": unfamiliar}
+    elif MODEL["drift"]:
+        answer = _regress(outputs, _excess(far, MODEL["region_in_use"] or MODEL["region"], 1.0, 0.0))
+    else:
+        answer = _regress(outputs, 0.0)
+    answer["epistemic"] = answer["total"] - answer["aleatoric"]
+    if MODEL["has_flag"]:
+        answer["unfamiliar"] = novel or _is_outside(far)
+    return answer
 
 
 def _each(rows: Any) -> Iterable[Any]:
@@ -72,22 +75,33 @@ def _each(rows: Any) -> Iterable[Any]:
     return rows.to_dict("records") if hasattr(rows, "columns") else rows
 
 
-def _encode(row: Any) -> tuple[list[float], bool]:
-    """The network's inputs, and whether the row holds something that training never had."""
-    named = MODEL["named"] and hasattr(row, "keys")
+def _encode(row: Any) -> tuple[dict[int, float], bool]:
+    """The network's inputs by index, and whether the row holds something that training never had."""
     cells = [row[key] for key in row.keys()] if hasattr(row, "keys") else list(row)  # noqa: SIM118
-    if not named and len(cells) != len(MODEL["names"]):
-        raise ValueError(f"expected {len(MODEL['names'])} values in a row, got {len(cells)}")
-    names = _known(tuple(map(str, row.keys() if named else MODEL["names"])))
-    inputs, novel = [], False
+    names = _known(tuple(map(str, _names_of(row, len(cells)))))
+    inputs, novel = dict.fromkeys(MODEL["constant_inputs"], 0.0), False
     for column in MODEL["columns"]:
         position = look_up(column["name"], names)
-        if position is None:
+        if position is not None:
+            read = _category if column["kind"] == "category" else _number
+            values, is_new = read(column, cells[position])
+            inputs.update(enumerate(values, column["start"]))
+            novel = novel or is_new
+        elif column["name"] in MODEL["needed"]:
             raise ValueError(f"there is no column {column['name']!r}")
-        values, is_new = (_category if column["kind"] == "category" else _number)(column, cells[position])
-        inputs += values
-        novel = novel or is_new
-    return inputs or [0.0], novel
+    return inputs, novel
+
+
+def _names_of(row: Any, length: int) -> Iterable[Any]:
+    """If training had no names, a row with all the columns is taken by position, whatever its keys."""
+    if hasattr(row, "keys") and (MODEL["named"] or length != len(MODEL["names"])):
+        return row.keys()
+    for names in (MODEL["names"], MODEL["needed"]):
+        if length == len(names):
+            return names
+    raise ValueError(
+        f"expected {len(MODEL['names'])} values in a row, or the {len(MODEL['needed'])} needed, got {length}"
+    )
 
 
 @cache
@@ -150,23 +164,29 @@ def _scale(value: float, unit: float, centre: float, asinh_scale: float, mean: f
     return max(-MODEL["limit"], min(MODEL["limit"], (value - mean) / scale))
 
 
-def _distance(z: list[float], support: dict[str, Any]) -> float:
-    return min(math.dist(z, centre) for centre in support["centres"])
+def _excess(z: dict[int, float], region: dict[str, Any], radius_margin: float, range_margin: float) -> float:
+    """How far the given inputs lie outside the training clusters and ranges, which the margins widen."""
+    given = {place: z[i] for place, i in enumerate(region["inputs"]) if i in z}
+    distance = min(math.dist(given.values(), [each[place] for place in given]) for each in region["centres"])
+    excess = max(distance - radius_margin * region["radius"], 0.0)
+    for place, value in given.items():
+        low, high = region["low"][place], region["high"][place]
+        excess = max(excess, max(low - value, value - high) - range_margin * (high - low))
+    return excess
 
 
-def _is_outside(z: list[float], support: dict[str, Any]) -> bool:
-    return _distance(z, support) > MODEL["radius_margin"] * support["radius"] + 1e-9 or any(
-        max(low - v, v - high) > MODEL["range_margin"] * (high - low) + 1e-9
-        for v, low, high in zip(z, support["low"], support["high"], strict=True)
-    )
+def _is_outside(z: dict[int, float]) -> bool:
+    """A row is judged on the inputs that it has."""
+    whole, in_use = MODEL["region"], MODEL["region_in_use"]
+    if whole and len(z) == len(whole["inputs"]):
+        in_use = None
+    elif in_use and len(z) == len(in_use["inputs"]):
+        whole = None
+    margins = MODEL["radius_margin"], MODEL["range_margin"]
+    return any(_excess(z, region, *margins) > 1e-9 for region in (whole, in_use) if region)
 
 
-def _excess(z: list[float], support: dict[str, Any]) -> float:
-    beyond = [max(low - v, v - high) for v, low, high in zip(z, support["low"], support["high"], strict=True)]
-    return max(_distance(z, support) - support["radius"], *beyond, 0.0)
-
-
-def _sample(z: list[float]) -> list[list[float]]:
+def _sample(z: dict[int, float]) -> list[list[float]]:
     """Each output's samples. Given its sources, a node's sum is Gaussian, so it needs one draw."""
     values: dict[int, list[float]] = {}
     for node in MODEL["nodes"]:  # sources come before their targets
@@ -175,14 +195,15 @@ def _sample(z: list[float]) -> list[list[float]]:
             if source < 0:
                 mean += mu * z[-1 - source]
                 variance += (sigma * z[-1 - source]) ** 2
-        means, variances = [mean] * len(node["noise"]), [variance] * len(node["noise"])
+        normals = [MODEL["normals"][draw] for draw in node["draws"]]
+        means, variances = [mean] * len(normals), [variance] * len(normals)
         for source, mu, sigma in node["links"]:
             if source >= 0:
                 means = [m + mu * v for m, v in zip(means, values[source], strict=True)]
                 variances = [s + (sigma * v) ** 2 for s, v in zip(variances, values[source], strict=True)]
         activate = _ACTIVATIONS[node["activation"]]
-        draws = zip(means, variances, node["noise"], strict=True)
-        values[node["key"]] = [activate(m + math.sqrt(s) * noise) for m, s, noise in draws]
+        draws = zip(means, variances, normals, strict=True)
+        values[node["key"]] = [activate(m + math.sqrt(s) * normal) for m, s, normal in draws]
     return [values[key] for key in range(MODEL["n_outputs"])]
 
 
