@@ -29,7 +29,7 @@ from bneat.estimators.inputs import (
 )
 from bneat.estimators.progress import Progress
 from bneat.evolution.checkpoint import OtherDataError
-from bneat.evolution.custom import CustomOperators
+from bneat.evolution.custom import adapter_for
 from bneat.fitting.fit import Fit, fit_network
 from bneat.model.encoding import Encoder
 from bneat.model.export import export_model
@@ -173,7 +173,7 @@ class BayesianNEAT(BaseEstimator):
         """
         started = time.monotonic()
         settings, rng = self._checked_settings(), generator_of(self.random_state)
-        custom = CustomOperators(self.operators or [])
+        adapt = adapter_for(self.operators)
         frame, named = frame_of(X)
         name = "y" if getattr(y, "name", None) is None else str(y.name)
         target = self._target(target_of(y, len(frame)), weights_of(sample_weight, len(frame)))
@@ -202,7 +202,7 @@ class BayesianNEAT(BaseEstimator):
                     n_jobs=self.n_jobs,
                     checkpoint=self.checkpoint,
                     report=progress,
-                    **custom.options(),
+                    adapt=adapt,
                 )
 
             unused_rng = copy.deepcopy(rng)

@@ -13,7 +13,7 @@ from bneat.estimators.cautions import InterruptedFitWarning
 from bneat.estimators.inputs import check_resources, generator_of
 from bneat.estimators.progress import Progress
 from bneat.evolution.checkpoint import Checkpoint
-from bneat.evolution.custom import CustomOperators
+from bneat.evolution.custom import adapter_for
 from bneat.evolution.loop import WORST_FITNESS
 from bneat.evolution.search import search, starting_point
 from bneat.evolution.thesis.any_fitness import FitnessFunction, FitnessOperators
@@ -98,8 +98,7 @@ def evolve(
     target = math.inf if target_fitness is None else checked("target_fitness", target_fitness, float, {})
     check_resources(time_limit, n_jobs)
     chosen = EvolveSettings.of(settings)
-    custom = CustomOperators(operators or []).options()
-    adapted = custom["adapt"](FitnessOperators.of(fitness, n_inputs, n_outputs, chosen))
+    adapted = adapter_for(operators)(FitnessOperators.of(fitness, n_inputs, n_outputs, chosen))
 
     # A function cannot be compared with another, so the network's shape stands in for the data.
     shape = np.array([n_inputs, n_outputs])
@@ -117,7 +116,6 @@ def evolve(
             state,
             seed,
             workers,
-            speciation=custom.get("speciation"),
             store=store,
             report=report,
             target_fitness=target,

@@ -63,67 +63,76 @@ def _marked(function: Function, role: str) -> Function:
     return function
 
 
-class CustomOperators:
-    """Marked functions as the `adapt` and `speciation` of one fit."""
+def adapter_for(functions: Any) -> Callable[[Any], Any]:
+    """The `adapt` of a fit, from a marked function, a list of them, or None."""
+    listed = list(functions) if isinstance(functions, list | tuple) else [functions] if functions else []
+    for function in listed:
+        if role_of(function) is None:
+            raise ValueError(
+                f"the operator {getattr(function, '__name__', function)!r} must be a function marked "
+                "with @mutation, @speciation or @adapter from bneat.evolution.custom"
+            )
+    if sum(role_of(function) == "speciation" for function in listed) > 1:
+        raise ValueError("there can be only one speciation rule")
 
-    def __init__(self, functions: Any) -> None:
-        self._functions = list(functions) if isinstance(functions, list | tuple) else [functions]
-        for function in self._functions:
-            if role_of(function) is None:
-                raise ValueError(
-                    f"the operator {getattr(function, '__name__', function)!r} must be a function marked "
-                    "with @mutation, @speciation or @adapter from bneat.evolution.custom"
-                )
-        self._rules = [function for function in self._functions if role_of(function) == "speciation"]
-        if len(self._rules) > 1:
-            raise ValueError("there can be only one speciation rule")
-        self._most_species = 0
-
-    def options(self) -> dict[str, Any]:
-        """Keyword arguments for `fit_network`."""
-        return {"adapt": self._adapt} | ({"speciation": self._speciate} if self._rules else {})
-
-    def _adapt(self, operators: Any) -> Any:
-        for function in self._functions:
+    def adapt(operators: Any) -> Any:
+        for function in listed:
             if role_of(function) == "adapter":
                 operators = function(operators)
-            elif role_of(function) == "mutation":
-                operators = _with_mutation(operators, function)
-        self._most_species = operators.settings.pop_size // operators.settings.min_species_size
+            else:
+                subclass = _mutating if role_of(function) == "mutation" else _speciating
+                operators = copy.copy(operators)
+                object.__setattr__(
+                    operators, "__class__", subclass(type(operators), function)
+                )  # it is frozen
         return operators
 
-    def _speciate(
-        self,
-        population: list[Genome],
-        fitness: np.ndarray,
-        generation: int,
-        n_species: int,
-        earlier: Sequence[tuple[Species, Genome]] = (),
-    ) -> list[Species]:
-        [rule], genomes = self._rules, [*population, *(genome for _, genome in earlier)]
-        labels: list[Hashable] = list(rule(genomes))
-        if len(labels) != len(genomes):
-            raise ValueError(f"the speciation rule gave {len(labels)} labels for {len(genomes)} genomes")
-        members: dict[Hashable, list[int]] = {}
-        for index in np.argsort(-fitness, kind="stable").tolist():
-            members.setdefault(labels[index], []).append(index)
-        if len(members) > self._most_species:
-            raise ValueError(
-                f"the speciation rule made {len(members)} species, and pop_size // min_species_size "
-                f"leaves room for {self._most_species}"
-            )
-        continued = {label: each for label, (each, _) in zip(labels[len(population) :], earlier, strict=True)}
-        species = []
-        for label, indices in members.items():
-            record, before = (float(fitness[indices[0]]), generation), continued.get(label)
-            if before and before.best_fitness >= record[0]:
-                record = (before.best_fitness, before.improved_at)
-            species.append(Species(indices, indices[0], *record))
-        return species
+    return adapt
 
 
-def _with_mutation(operators: Any, mutate: Mutation) -> Any:
-    class Mutating(type(operators)):  # type: ignore[misc]
+def _speciating(preset: type, rule: Callable[[list[Genome]], Sequence[Hashable]]) -> type:
+    class Speciating(preset):
+        def speciate(
+            self,
+            population: list[Genome],
+            fitness: np.ndarray,
+            generation: int,
+            n_species: int,
+            earlier: Sequence[tuple[Species, Genome]] = (),
+        ) -> list[Species]:
+            genomes = [*population, *(genome for _, genome in earlier)]
+            labels = list(rule(genomes))
+            if len(labels) != len(genomes):
+                raise ValueError(f"the speciation rule gave {len(labels)} labels for {len(genomes)} genomes")
+            continued = dict(zip(labels[len(population) :], (each for each, _ in earlier), strict=True))
+            species = _species_by_label(labels, fitness, generation, continued)
+            if len(species) > (room := self.settings.pop_size // self.settings.min_species_size):
+                raise ValueError(
+                    f"the speciation rule made {len(species)} species, and pop_size // min_species_size "
+                    f"leaves room for {room}"
+                )
+            return species
+
+    return Speciating
+
+
+def _species_by_label(
+    labels: list[Hashable], fitness: np.ndarray, generation: int, continued: dict[Hashable, Species]
+) -> list[Species]:
+    members: dict[Hashable, list[int]] = {}
+    for index in np.argsort(-fitness, kind="stable").tolist():
+        members.setdefault(labels[index], []).append(index)
+    species = []
+    for label, indices in members.items():
+        record, before = (float(fitness[indices[0]]), generation), continued.get(label)
+        if before and before.best_fitness >= record[0]:
+            record = (before.best_fitness, before.improved_at)
+        species.append(Species(indices, indices[0], *record))
+    return species
+
+
+def _mutating(preset: type, mutate: Mutation) -> type:
+    class Mutating(preset):
         def breed(
             self, state: State, couples: list[tuple[int, int]], rng: np.random.Generator, workers: Workers
         ) -> tuple[list[Genome], int]:
@@ -136,9 +145,7 @@ def _with_mutation(operators: Any, mutate: Mutation) -> Any:
                 kept.append(child if limit and mutant.n_elements() > limit else mutant)
             return kept, next_key
 
-    adapted = copy.copy(operators)
-    object.__setattr__(adapted, "__class__", Mutating)  # the presets are frozen
-    return adapted
+    return Mutating
 
 
 def _checked_mutant(

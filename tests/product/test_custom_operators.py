@@ -6,7 +6,7 @@ from sklearn.base import clone
 from sklearn.datasets import load_iris
 
 import bneat
-from bneat.evolution.custom import CustomOperators, adapter, mutation, speciation
+from bneat.evolution.custom import adapter, adapter_for, mutation, speciation
 from bneat.fitting.fit import fit_network
 from bneat.genome.genes import TANH, Genome
 from bneat.settings import Settings
@@ -24,8 +24,8 @@ def fitted(operators, preset="thesis", **changes):
 
 
 def last_generation(*operators, **changes):
-    settings, options = Settings(**TOY["thesis"] | changes), CustomOperators(operators).options()
-    return fit_network(X, Y, 3, settings, np.random.default_rng(0), **options).state
+    settings, adapt = Settings(**TOY["thesis"] | changes), adapter_for(operators)
+    return fit_network(X, Y, 3, settings, np.random.default_rng(0), adapt=adapt).state
 
 
 @mutation

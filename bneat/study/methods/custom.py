@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bneat.evolution.custom import CustomOperators, role_of
+from bneat.evolution.custom import adapter_for, role_of
 from bneat.settings import GuidedSettings
 from bneat.study.methods import neat
 from bneat.study.methods.evolved import as_fitted, fit_on, thesis_protocol
@@ -26,14 +26,14 @@ def with_operators(*operators: Callable[..., Any], preset: str = "thesis") -> Me
     """
     if preset not in ("thesis", "guided"):
         raise ValueError(f"preset must be 'thesis' or 'guided', got {preset!r}")
+    adapt = adapter_for(operators)
 
     def method(data: TrainingData, settings: dict[str, Any], rng: np.random.Generator) -> Fitted:
-        options = CustomOperators(operators).options()
         if preset == "guided":
-            fit = fit_on(data, GuidedSettings(**settings["guided"]), rng, **options)
+            fit = fit_on(data, GuidedSettings(**settings["guided"]), rng, adapt=adapt)
             return as_fitted(fit, {"front": fit.front})
         chosen = neat.algorithm_settings(settings["neat"])
-        return neat.summarised(fit_on(data, chosen, rng, **thesis_protocol(data), **options))
+        return neat.summarised(fit_on(data, chosen, rng, adapt=adapt, **thesis_protocol(data)))
 
     method.unscaled = True  # type: ignore[attr-defined]
     return method
