@@ -129,7 +129,7 @@ def trees(task: Task) -> Iterator[Candidate]:
             model, grid = single(max_leaf_nodes=leaves, **settings), {"min_samples_leaf": [1, 3, 10, 30]}
         else:
             model = several(n_trees, max_leaf_nodes=leaves, **settings)
-            grid = {"min_samples_leaf": [1, 5], "max_features": ["sqrt", 0.6]}
+            grid = {"min_samples_leaf": [1, 5], "max_features": ["sqrt", 0.6, 1.0]}
         model, loss = tuned(task, model, grid, task.x, task.y)
         converted = emlearn.convert(
             model, method="inline", dtype="float", leaf_bits=8 if task.n_classes else None

@@ -13,9 +13,8 @@ from bneat.model.export.plan import Plan
 from bneat.model.scaling import LIMIT
 from bneat.model.support import RADIUS_MARGIN, RANGE_MARGIN
 
-_CODE_BYTES_PER_TOKEN = (
-    0.6  # on a Cortex-M4 under -Os. benchmarks/export_size.py sets it against the compiler.
-)
+# Fitted to gcc -Os on a Cortex-M4; benchmarks/export_size.py sets the estimate against the compiler.
+_CODE_BYTES_PER_TOKEN, _TOKENS_WITHOUT_CODE = 1.4, 510
 _FLAG_TOLERANCE = {False: 1e-5, True: 1e-9}  # by `double`; so that rounding flags no row at a range's end
 _UNITS = {
     "number": "a number",
@@ -69,7 +68,9 @@ class Header:
     @property
     def n_bytes(self) -> int:
         """Of flash, without names and libm: the tables exactly, and an estimate of the code."""
-        return self.table_bytes + round(_CODE_BYTES_PER_TOKEN * len(tokens(self.code)))
+        return self.table_bytes + round(
+            _CODE_BYTES_PER_TOKEN * (len(tokens(self.code)) - _TOKENS_WITHOUT_CODE)
+        )
 
     def text(self, remarks: Iterable[str]) -> str:
         """`remarks` become the opening comment."""

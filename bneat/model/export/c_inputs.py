@@ -12,6 +12,7 @@ from bneat.model.export.plan import Plan
 
 # What an input is of its column. A cycle has a run of kinds, and so have a category's slots.
 _KINDS = {"value": 0, "gap": 1, "day": 2, "week": 4, "month": 11, "year": 12, "slot": 14}
+_RANGES = {"value": (-np.inf, np.inf), "day": (-1, 1), "year": (-1, 1), "month": (1, 31)}  # else 0 to 1
 _LARGEST_FACTOR = 1e33  # or its inverse. Beyond, a product with a weight or a value leaves a float's range.
 _NEGLIGIBLE_SHIFT = {False: 1e-7, True: 1e-15}  # by `double`
 
@@ -28,6 +29,7 @@ class Encoding(NamedTuple):
     inputs: np.ndarray
     factors: np.ndarray
     shifts: np.ndarray
+    n_clipped: int  # the inputs after these never reach their bounds
     constants: dict[str, Any]
     features: dict[str, Any]
 
@@ -42,7 +44,7 @@ def encoding_of(plan: Plan, dialect: Dialect) -> Encoding:
     columns, kinds = (np.array([each[field] for each in sources], int) for field in (0, 1))
     typical = dialect.rounded([each.typical for each in sources]).astype(float)
 
-    unit, centre, asinh_scale, mean, scale, *_ = (each[plan.inputs] for each in plan.predictor.scaling)
+    unit, centre, asinh_scale, mean, scale, low, high = (each[plan.inputs] for each in plan.predictor.scaling)
     is_bent = asinh_scale > 0
     first_factors = 1 / unit / np.where(is_bent, asinh_scale, scale)
     fits = np.isfinite(typical) & (np.abs(np.log(first_factors)) < np.log(_LARGEST_FACTOR))
@@ -53,7 +55,11 @@ def encoding_of(plan: Plan, dialect: Dialect) -> Encoding:
     is_shifted = np.abs(asinh_shifts) > _NEGLIGIBLE_SHIFT[dialect.double]
     factors, shifts = np.where(is_bent, 1 / scale, first_factors), (centred * ~is_bent - mean) / scale
 
-    order = np.lexsort([~is_shifted, ~is_bent])  # so that the tables which only some inputs need end early
+    names = [max((name for name in _KINDS if _KINDS[name] <= kind), key=_KINDS.__getitem__) for kind in kinds]
+    least, most = (np.reshape([_RANGES.get(name, (0, 1)) for name in names], (-1, 2)).T - typical) * factors
+    is_clipped = is_bent | (least + shifts < low) | (most + shifts > high)
+
+    order = np.lexsort([~is_shifted, ~is_bent, ~is_clipped])  # so that a table for some inputs can end early
     n_bent, n_shifted = int(is_bent.sum()), int(is_shifted.sum())
     constants = {
         "NET_N_ENCODED": len(order),
@@ -69,9 +75,7 @@ def encoding_of(plan: Plan, dialect: Dialect) -> Encoding:
         "net_shifts": Table(shifts[order]),
         **_column_constants(plan.columns),
     }
-    present = {
-        max((name for name in _KINDS if _KINDS[name] <= kind), key=_KINDS.__getitem__) for kind in kinds
-    }
+    present = set(names)
     categories = [column for column in plan.columns if isinstance(column, CategoryColumn)]
     features = {
         "COLUMNS": known,
@@ -89,7 +93,9 @@ def encoding_of(plan: Plan, dialect: Dialect) -> Encoding:
         "ASINH": n_bent,
         "ASINH_SHIFTS": n_shifted,
     }
-    return Encoding(plan.inputs[order], factors[order], shifts[order], constants, features)
+    return Encoding(
+        plan.inputs[order], factors[order], shifts[order], int(is_clipped.sum()), constants, features
+    )
 
 
 def category_values(column: Column) -> list[str]:

@@ -61,16 +61,18 @@ static inline void net_prepare(net_state *state)
 #if !ENCODED
     state->values[0] = 0; /* or a compiler warns that no value is set */
 #endif
-    for (int i = 0; i < NET_N_ENCODED; i++)
 #if SAMPLED
-        state->values[i] = net_clip(state->values[i] * net_factors[i] + net_shifts[i], net_lows[i], net_highs[i]);
+    for (int i = 0; i < NET_N_ENCODED; i++)
+        state->values[i] = state->values[i] * net_factors[i] + net_shifts[i];
+#endif
+    for (int i = 0; i < NET_N_CLIPPED; i++)
+        state->values[i] = net_clip(state->values[i], net_lows[i], net_highs[i]);
+#if SAMPLED
     for (int node = 0; node < NET_N_NODES; node++) {
         state->means[node] = net_biases[node];
         state->variances[node] = net_bias_variances[node];
         net_add_links(node, state->values, &state->means[node], &state->variances[node]);
     }
-#else
-        state->values[i] = net_clip(state->values[i], net_lows[i], net_highs[i]);
 #endif
 }
 
