@@ -188,9 +188,11 @@ def measure(task: Task, candidate: Candidate) -> dict[str, Any]:
         library = ctypes.CDLL(
             str(compile_program(["gcc", "-O2", "-shared", "-fPIC"], ["-lm"], folder, "net.so"))
         )
+    arguments = (x.ctypes, outputs.ctypes, *x.shape, outputs.shape[1])
+    library.predict_rows(*arguments)  # the first call also binds the symbols
     started, n_rows = time.process_time(), 0
     while (seconds := time.process_time() - started) < 0.03:
-        library.predict_rows(x.ctypes, outputs.ctypes, *x.shape, outputs.shape[1])
+        library.predict_rows(*arguments)
         n_rows += len(x)
     found = {
         "test_loss": task.loss(outputs.astype(float), task.y_test),

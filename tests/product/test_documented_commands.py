@@ -57,7 +57,7 @@ def run_command(words):
         pytest.fail(f"this test does not know how to check `{shlex.join(words)}`")
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md", "docs/cli.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/library.md", "docs/cli.md", "docs/export.md"])
 def test_the_page_runs(page, tmp_path, monkeypatch):
     for folder in ("config", "workflow", "notebooks", "benchmarks"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
