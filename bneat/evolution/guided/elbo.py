@@ -17,6 +17,7 @@ _LARGEST_SIGMA = 10.0
 _WARM_UP_STEPS = 20  # while Adam's moments settle
 _SCORED_DRAWS = 8000  # rows × samples behind a bound, unless there are more rows
 _MOST_SCORED_BLOCKS = 128  # at a time, since a batch is a copy
+_GENES_OF_OVERHEAD = 30  # roughly what a step costs beyond its genes, which matters for tiny networks
 _GENE_BLOCKS_PER_CHECK = 1_000_000  # a few milliseconds of training between looks at the clock
 
 
@@ -53,7 +54,7 @@ class ElboTrainer:
 
     @property
     def work(self) -> float:
-        """Genes × rows of all passes so far; one without a gradient counts a third."""
+        """Genes × rows of all passes so far; one without a gradient counts for a third."""
         return math.fsum(self.passes)
 
     def scaled_steps(self, n_steps: int) -> int:
@@ -71,7 +72,7 @@ class ElboTrainer:
             if workers.should_stop():
                 break
             descent.step(rates[start : start + stride])
-        self.passes.append(len(genome.mu) * n_blocks * LANES * len(rates))
+        self.passes.append((len(genome.mu) + _GENES_OF_OVERHEAD) * n_blocks * LANES * len(rates))
         return descent.genome()
 
     def bound(self, genome: Genome) -> float:

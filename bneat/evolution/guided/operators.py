@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -41,15 +41,27 @@ from bneat.support.workers import Workers
 _DEFAULT_CAP, _DEFAULT_CAP_PER_OUTPUT = 2000, 20
 _SMALL_CAP = 600  # a model grows beyond it only if tuning finds that this pays
 _FEWEST_FOR_NOISE = 5  # times the noise network's size: under a lower cap, no room is kept for it
-FIRST_STEPS, _CHILD_STEPS, _FINAL_STEPS = 5, 2, 6  # multiples of `training_steps`
-_RATES = (0.003, 0.02)
+FIRST_STEPS, _FINAL_STEPS = 5, 6  # multiples of `training_steps`
 _FINAL_RATE = 0.012
 _MIN_SNRS = (0.3, 1.2)
-_DROP_CHANCE = 0.15  # that a child loses its weakest hidden node
 _CUT_COST = 5.0  # nats: about what the best of all splits gains by chance, which the bound does not charge
 _HALVINGS = 4
 _ENOUGH_HELD_ROWS = 250
 _HALF_TRUSTED_ROWS = 50  # a fold of this many rows has half its weight in the fitness
+
+
+class _Variation(NamedTuple):
+    """How far a child moves from its parent."""
+
+    steps: int  # times `training_steps`
+    rates: tuple[float, float]  # its learning rate is drawn between these
+    drop_chance: float  # that it loses its weakest hidden node
+
+
+_USUAL = _Variation(2, (0.003, 0.02), 0.15)
+# A tiny network on many rows can hardly overfit, and improves only by trading one part for another.
+_BOLD = _Variation(4, (0.005, 0.03), 0.35)
+_TINY_SIZE, _MANY_ROWS_PER_ELEMENT = 100, 50
 
 
 @dataclass(frozen=True)
@@ -110,6 +122,11 @@ class GuidedOperators:
         return self.trainer.scaled_steps(self.settings.training_steps)
 
     @property
+    def _variation(self) -> _Variation:
+        is_tiny = self.choice.size < min(_TINY_SIZE, len(self.task.y) / _MANY_ROWS_PER_ELEMENT)
+        return _BOLD if is_tiny else _USUAL
+
+    @property
     def search_work(self) -> float:
         """Of tuning and the generations, once they are over."""
         return self._search_work[0]
@@ -156,8 +173,8 @@ class GuidedOperators:
                 self._trained.append(other)
                 return other
             trainer = self.fold_at(position).trainer
-            if rng.random() < _DROP_CHANCE:
-                rates = annealed(_RATES[1], self.n_steps // 2 + 1)
+            if rng.random() < self._variation.drop_chance:
+                rates = annealed(self._variation.rates[1], self.n_steps // 2 + 1)
                 parent = trainer.train(without_weakest_node(parent, rng), rates, rng, workers)
             probe = recipe.direct(Probe.of(parent, trainer, recipe.proposals, recipe.activations, rng))
             return recipe.inherit(grown(probe, state.next_key + index * MOST_NEW_UNITS, rng), rng)
@@ -175,8 +192,8 @@ class GuidedOperators:
         def scored(position: int, rng: np.random.Generator) -> tuple[Genome, float]:
             genome = population[position]
             if id(genome) not in ready:
-                rate, min_snr = math.exp(rng.uniform(*np.log(_RATES))), rng.uniform(*_MIN_SNRS)
-                n_steps, saliency = _CHILD_STEPS * self.n_steps, self.task.recipe.saliency
+                rate, min_snr = math.exp(rng.uniform(*np.log(self._variation.rates))), rng.uniform(*_MIN_SNRS)
+                n_steps, saliency = self._variation.steps * self.n_steps, self.task.recipe.saliency
                 schedule = PruningSchedule(self.choice.size, n_steps, rate, min_snr, saliency)
                 genome = train_and_prune(genome, self.fold_at(position).trainer, schedule, rng, workers)
                 workers.check()
