@@ -54,6 +54,7 @@ def new_rows():
     x.loc[0, "colour"], x.loc[1, "day"], x.loc[2, "skewed"], x.loc[3, "size"] = "pink", pd.NaT, 1e-3, -40.0
     x.loc[4, "paid"], x.loc[5, "constant"], x.loc[6, "size"], x.loc[7, "clock"] = None, 0.2, np.nan, pd.NaT
     x.loc[8:11, "day"] = pd.to_datetime(["1969-12-28", "2000-02-29", "1900-03-01", "2024-12-31"])
+    x.loc[12, "town"] = "elsewhere"
     return x
 
 
@@ -111,6 +112,23 @@ def without_inputs():
     return with_network(model, Genome.of(n_inputs, 3, range(3), [0] * 3, [], [0.1, 0.7, 0.2], [0.3] * 3))
 
 
+def with_many_rare_values():
+    """So many that any unknown value counts as one of them."""
+    model = ensemble_classifier(columns=("town",))
+    columns = [
+        replace(each, rare=[*each.rare, *map(str, range(1000))]) if each.name == "town" else each
+        for each in model.model_.encoder.columns
+    ]
+    return changed(model, encoder=replace(model.model_.encoder, columns=columns))
+
+
+@cache
+def on_constants():
+    x, quantity = table(30, seed=0)
+    with warnings.catch_warnings(action="ignore"):
+        return bneat.BayesianNEATRegressor("thesis", **TINY).fit(x[["constant"]].assign(size=1.0), quantity)
+
+
 def with_mean_weights(model):
     """Without σ no draw counts, so this is what `samples=0` should give."""
     predictor = model.model_.predictor
@@ -152,6 +170,8 @@ CASES = {
     "root_target": lambda: (ensemble_regressor(0.5, SOME), new_rows(), {"samples": 0, "unfamiliar": "used"}),
     "log_target": lambda: (ensemble_regressor(0.0), new_rows(), {}),
     "no_inputs": lambda: (without_inputs(), new_rows(), {"unfamiliar": "used"}),
+    "any_value": lambda: (with_many_rare_values(), new_rows(), {"unfamiliar": "used"}),
+    "constants": lambda: (on_constants(), new_rows().assign(size=1.0), {"unfamiliar": "all"}),
     "old_classifier": lambda: (*released("guided_classifier"), {"unfamiliar": "all"}),
     "old_regressor": lambda: (*old_regressor(), {"unfamiliar": "all"}),
 }
@@ -227,7 +247,7 @@ def test_python_has_the_same_choices_and_needs_only_the_columns_in_use(name, tmp
         report = model.export(tmp_path / "net.py", rows=rows, **choices)
     exported = runpy.run_path(tmp_path / "net.py")
     assert report.n_bytes == (tmp_path / "net.py").stat().st_size
-    assert set(report.columns) == model.model_.columns_used or name == "old_regressor"
+    assert set(report.columns) == model.model_.columns_used - {"(constant)"} or name == "old_regressor"
     for given in (rows, rows[report.columns or ["size"]]):
         rest = pd.DataFrame(exported["predict_uncertainty"](given))
         if report.is_classifier:

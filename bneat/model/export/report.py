@@ -56,8 +56,8 @@ class ExportReport:
             "" if self.on_own_rows else " made up to resemble the training rows"
         )
         changes = [f"{change.largest:.2g} in " + ("a probability" if self.is_classifier else "a mean or std")]
-        changes += [f"{change.n_decisions} labels differ"] * self.is_classifier
-        changes += [f"{change.n_flags} flags differ"] * self.has_flag
+        changes += [f"labels changed: {change.n_decisions}"] * self.is_classifier
+        changes += [f"flags changed: {change.n_flags}"] * self.has_flag
         return [
             f"{self.language} with {passes}, and {'a' if self.has_flag else 'no'} flag for unfamiliar rows."
             f" It needs {len(self.columns)} of {self.n_table_columns} columns.",
