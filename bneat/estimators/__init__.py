@@ -92,7 +92,7 @@ class BayesianNEATRegressor(RegressorMixin, BayesianNEAT):
         return Target(numbers_of(y), weights)
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
-        """The predictive mean and, on request, its standard deviation, the target's noise included."""
+        """The predictive mean and, with `return_std`, its standard deviation, noise included."""
         model = self._fitted()
         mean, std = model.predictor.moments(model.encode(self._frame(X), for_means=not return_std).x)
         return (mean, std) if return_std else mean

@@ -331,11 +331,11 @@ class BayesianNEAT(BaseEstimator):
         return self.importances_
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model as JSON, for `bneat.load` and the command line."""
+        """Write the model to `path` as JSON, for `bneat.load` and the command line."""
         save_model(self._fitted(), path)
 
     def draw(self, path: str | os.PathLike[str]) -> None:
-        """Write an SVG picture of the network."""
+        """Write an SVG picture of the network to `path`."""
         write_atomically(path, self._fitted().svg())
 
     def export(
@@ -351,6 +351,7 @@ class BayesianNEAT(BaseEstimator):
 
         Parameters
         ----------
+        path : file
         samples : int, optional
             Passes per row; by default the library's own. 0 is one pass with the weights' means.
         unfamiliar : "none", "used" or "all", optional

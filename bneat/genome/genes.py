@@ -20,17 +20,31 @@ class Genome(NamedTuple):
     """A Bayesian network. Operators return new genomes and never change one.
 
     Input `i` has the key `-1 - i`, outputs have the keys from 0, and hidden nodes the ones after.
-    Outputs feed nothing. `mu` and `sigma` hold a bias per node and then a weight per link.
+    Outputs feed nothing.
+
+    Parameters
+    ----------
+    n_inputs, n_outputs : int
+    nodes : array
+        Keys, ascending.
+    activations : array
+        Per node, an index into ACTIVATIONS.
+    links : array
+        Rows of (source, target) keys, ascending by target and then source.
+    mu, sigma : arrays
+        A bias per node and then a weight per link. All σ are zero in a plain, non-Bayesian network.
+    noise : float
+        A learned likelihood's own parameter: see network.objective.
     """
 
     n_inputs: int
     n_outputs: int
-    nodes: np.ndarray  # keys, ascending
-    activations: np.ndarray  # per node, an index into ACTIVATIONS
-    links: np.ndarray  # rows of (source, target) keys, ascending by target and then source
+    nodes: np.ndarray
+    activations: np.ndarray
+    links: np.ndarray
     mu: np.ndarray
-    sigma: np.ndarray  # all zero in a plain, non-Bayesian network
-    noise: float = 0.0  # a learned likelihood's own parameter: see network.objective
+    sigma: np.ndarray
+    noise: float = 0.0
 
     @classmethod
     def of(
@@ -169,7 +183,17 @@ def _require(holds: Any, problem: str) -> None:
 def layered_genome(
     layers: list[tuple[np.ndarray, np.ndarray]], sigma: float, activation: int = TANH
 ) -> Genome:
-    """The genome of a dense network, given each layer's weights (outputs, inputs) and biases."""
+    """The genome of a dense network.
+
+    Parameters
+    ----------
+    layers : list of (array, array)
+        Each layer's weights (outputs, inputs) and biases.
+    sigma : float
+        Of every gene.
+    activation : int
+        Of the hidden nodes, as an index into ACTIVATIONS.
+    """
     n_inputs, n_outputs = layers[0][0].shape[1], len(layers[-1][1])
     sources, next_key = -1 - np.arange(n_inputs), n_outputs
     nodes, links = [], []

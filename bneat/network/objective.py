@@ -19,14 +19,27 @@ POOL_SIZE = 4096
 
 
 class Objective(NamedTuple):
-    """loss = the data term, averaged over rows and samples, + `beta` × KL(genes ‖ prior)."""
+    """loss = the data term, averaged over rows and samples, + `beta` × KL(genes ‖ prior).
+
+    Parameters
+    ----------
+    likelihood : int
+        The data term, one of this module's constants.
+    beta : float
+    n_samples : int
+        Draws per row.
+    prior_mean, prior_std : float
+        Of every gene's Gaussian prior.
+    shared_noise : bool
+        A variant of the study: the thesis's eq. 3.5 as printed.
+    """
 
     likelihood: int = CROSS_ENTROPY
     beta: float = 0.0
     n_samples: int = 1
     prior_mean: float = 0.0
     prior_std: float = 1.0
-    shared_noise: bool = False  # a study variant: eq. 3.5 as printed
+    shared_noise: bool = False
 
 
 class Rows(NamedTuple):

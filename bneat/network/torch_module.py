@@ -24,7 +24,7 @@ _ACTIVATIONS = (
 
 
 class GenomeModule(torch.nn.Module):
-    """Evaluates the nodes of each depth together. Move it with `.to(device)` like any module."""
+    """Evaluates `genome`, the nodes of each depth together. Move it with `.to(device)` like any module."""
 
     def __init__(self, genome: Genome) -> None:
         super().__init__()

@@ -45,7 +45,17 @@ def _compiles(module: str) -> bool:
 
 @dataclass
 class Study:
-    """`config` is a checked one, from bneat.study.config. `root` holds data/ and results/."""
+    """A study's runs, jobs and records. `Study.load` opens one from its results folder.
+
+    Parameters
+    ----------
+    config : dict
+        A checked one, from `bneat.study.config.load_config`.
+    root : path
+        Holds data/ and results/.
+    correlation_id, code_version : str
+        Of this call, for the records that it makes.
+    """
 
     config: dict[str, Any]
     root: Path = Path()

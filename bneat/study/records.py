@@ -127,7 +127,7 @@ class RecordStore:
 
 
 def runs_frame(records: Iterable[Record]) -> "pd.DataFrame":
-    """A row per record: what was run, its metrics, its cost and its origin."""
+    """A row for each of `records`: what was run, its metrics, its cost and its origin."""
     import pandas as pd
 
     columns = [*IDENTITY, *METRICS, *COST, *ORIGIN, *DIGESTS]

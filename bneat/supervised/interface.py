@@ -25,8 +25,20 @@ class GivenScaling(NamedTuple):
 class TrainingData:
     """The rows that a method may learn from. Test rows are never here.
 
-    Inputs are scaled float64. Targets are class indices, or standardised values if `n_classes` is 0.
-    A method that scales for itself gets both in their own units, with the study's scaling as `scaling`.
+    Parameters
+    ----------
+    x_fit, y_fit, x_validation, y_validation : arrays
+        Scaled float64 inputs, with class indices or standardised targets.
+    n_classes : int
+        0 for regression.
+    clean_labels : (array, array), optional
+        The fit and validation labels before label noise, given to the variant `clean_finetune` alone.
+    fit_weights, validation_weights : arrays, optional
+        A positive weight per row.
+    scaling : GivenScaling, optional
+        For a method that scales for itself: the rows are in their own units, and this is the study's scaling.
+    shared : SharedWork, optional
+        What other runs on these rows have done.
     """
 
     x_fit: np.ndarray
@@ -34,12 +46,11 @@ class TrainingData:
     x_validation: np.ndarray
     y_validation: np.ndarray
     n_classes: int
-    # The fit and validation labels before label noise, given to the `clean_finetune` variant alone.
     clean_labels: tuple[np.ndarray, np.ndarray] | None = None
     fit_weights: np.ndarray | None = None
     validation_weights: np.ndarray | None = None
-    scaling: GivenScaling | None = None  # not applied yet
-    shared: SharedWork | None = None  # with the other runs on these rows
+    scaling: GivenScaling | None = None
+    shared: SharedWork | None = None
 
     @property
     def n_outputs(self) -> int:
@@ -77,18 +88,27 @@ class TrainingData:
 
 @dataclass(frozen=True)
 class Prediction:
-    """A method's answer for some rows.
+    """A method's answer for some rows. It unpacks as its first three fields.
 
-    `mean` holds class probabilities (rows, classes), or a regressor's means (rows,). `spread` is the
-    standard deviation of the predicted class's probability over samples (None without samples), or
-    a regressor's predictive standard deviation, noise included. It unpacks as its first three fields.
+    Parameters
+    ----------
+    mean : array
+        Class probabilities (rows, classes), or a regressor's means (rows,).
+    spread : array, optional
+        The standard deviation of the predicted class's probability over samples, or a regressor's
+        predictive standard deviation, noise included.
+    is_probability : bool
+        False for scores that only rank the classes.
+    mutual_information : array, optional
+        Between the class and the sampled network, in nats.
+    interval, log_density : array (rows, 2) and callable, optional
+        For a regressor that is not Gaussian: its central 90% intervals, and the log density of given targets.
     """
 
     mean: np.ndarray
     spread: np.ndarray | None = None
-    is_probability: bool = True  # False for scores that only rank the classes
-    mutual_information: np.ndarray | None = None  # between the class and the sampled network, in nats
-    # A regressor that is not Gaussian gives its central 90% interval (rows, 2), and targets' log density.
+    is_probability: bool = True
+    mutual_information: np.ndarray | None = None
     interval: np.ndarray | None = None
     log_density: Callable[[np.ndarray], np.ndarray] | None = None
 
@@ -123,16 +143,34 @@ class Size(NamedTuple):
 
 @dataclass(frozen=True)
 class Fitted:
-    """A trained model, with what its run record keeps. All but the functions is plain JSON."""
+    """A trained model, with what its run record keeps. All but the functions is plain JSON.
+
+    Parameters
+    ----------
+    predict : callable
+        From rows like the training rows to a `Prediction`.
+    size : Size, optional
+    validation_loss : float, optional
+    history : list of dicts
+        One per generation or step.
+    genomes : list of dicts
+        The chosen one first.
+    details : dict
+        The method's own measurements.
+    sample : callable, optional
+        From rows to sampled class probabilities (rows, classes, samples).
+    examine : callable, optional
+        From held-out rows and their targets to further measurements, made after scoring.
+    stored : callable, optional
+        Gives an evolved method's predictor, as JSON.
+    """
 
     predict: Callable[[np.ndarray], Prediction]
     size: Size | None = None
     validation_loss: float | None = None
     history: list[dict[str, float]] = field(default_factory=list)
-    genomes: list[dict[str, Any]] = field(default_factory=list)  # the chosen one first
+    genomes: list[dict[str, Any]] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
-    # Sampled class probabilities (rows, classes, samples), for Bayesian classifiers.
     sample: Callable[[np.ndarray], np.ndarray] | None = None
-    # Further measurements on held-out rows and their targets, made after scoring.
     examine: Callable[[np.ndarray, np.ndarray], dict[str, Any]] | None = None
-    stored: Callable[[], dict[str, Any]] | None = None  # an evolved method's predictor, as JSON
+    stored: Callable[[], dict[str, Any]] | None = None

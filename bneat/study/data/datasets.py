@@ -155,7 +155,7 @@ DATASETS = {
 
 
 def build_dataset(name: str, folder: Path) -> Dataset:
-    """The data set, from source files in `folder` (data/raw or data/mirror)."""
+    """The built-in data set `name`, from source files in `folder` (data/raw or data/mirror)."""
     recipe = DATASETS[name]
     return recipe.build(name, *(read_verified(folder / file) for file in recipe.files))
 

@@ -73,6 +73,7 @@ def _standard_order(n_rows: int, split: int) -> np.ndarray:
 
 
 def choose_rows(dataset: "Dataset", seed: int, protocol: Protocol) -> RowIndices:
+    """The fit, validation and test rows that `seed` takes of `dataset`, in the shares of `protocol`."""
     if dataset.groups is None:
         return _choose_single_rows(dataset, seed, protocol)
     _, firsts, groups = np.unique(dataset.groups, return_index=True, return_inverse=True)
