@@ -1,6 +1,7 @@
 """The kernel's arithmetic rate as a share of one core's measured peak, in float32."""
 
 import itertools
+from functools import partial
 
 import numpy as np
 
@@ -19,8 +20,8 @@ NODE = 20  # the draw, and tanh or the softmax's exponential
 
 
 @compiled
-def _multiply_add(values: np.ndarray, n_rounds: int) -> float:
-    """Twelve independent chains of 16 lanes: enough to fill the multiply-add units."""
+def _wide_multiply_add(values: np.ndarray, n_rounds: int) -> float:
+    """192 independent lanes: twelve registers of AVX-512, which fill its multiply-add units."""
     a, b, c = simd.load(values, 0), simd.load(values, 64), simd.load(values, 128)
     factor, term = values[0], values[1]
     for _ in range(n_rounds):
@@ -28,9 +29,22 @@ def _multiply_add(values: np.ndarray, n_rounds: int) -> float:
     return simd.total(a + b + c)
 
 
+@compiled
+def _narrow_multiply_add(values: np.ndarray, n_rounds: int) -> float:
+    """96 lanes: twelve registers of AVX2, which has too few for the wide loop."""
+    a, b, c = simd.load(values, 0), simd.load16(values, 64), simd.load16(values, 80)
+    factor, term = values[0], values[1]
+    for _ in range(n_rounds):
+        a, b, c = a * factor + term, b * factor + term, c * factor + term
+    return simd.total(a) + simd.total(b + c)
+
+
 def peak_rate() -> float:
     values, n_rounds = np.linspace(0.5, 0.9, 192, dtype=np.float32), 10**7
-    return 2 * len(values) * n_rounds / best_seconds(lambda: _multiply_add(values, n_rounds), 5)
+    return max(
+        2 * n_lanes * n_rounds / best_seconds(partial(loop, values, n_rounds), 5)
+        for loop, n_lanes in ((_wide_multiply_add, 192), (_narrow_multiply_add, 96))
+    )
 
 
 def kernel_rate(widths: list[int], n_samples: int, for_gradient: bool) -> float:

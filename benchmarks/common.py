@@ -12,6 +12,8 @@ from bneat.study.data.splits import Protocol, choose_rows, make_split
 from bneat.supervised.interface import TrainingData
 from bneat.support.workers import Workers
 
+Clock = Callable[[], float]
+
 THESIS = Settings(beta=1e-5)  # Table B.1, with Spambase's β
 
 
@@ -29,12 +31,12 @@ def whole_run(operators: ThesisOperators, n_threads: int = 1) -> None:
         operators.finish(evolve(operators, 0, workers).champions(), 0, workers)
 
 
-def seconds(task: Callable[[], object]) -> float:
-    started = time.perf_counter()
+def seconds(task: Callable[[], object], clock: Clock = time.perf_counter) -> float:
+    started = clock()
     task()
-    return time.perf_counter() - started
+    return clock() - started
 
 
-def best_seconds(task: Callable[[], object], repeats: int = 3) -> float:
-    """The shortest wall time of some runs, which also leaves compilation out."""
-    return min(seconds(task) for _ in range(repeats))
+def best_seconds(task: Callable[[], object], repeats: int = 3, clock: Clock = time.perf_counter) -> float:
+    """The shortest time of some runs, which also leaves compilation out."""
+    return min(seconds(task, clock) for _ in range(repeats))

@@ -1,6 +1,7 @@
-"""Time and memory at ten times the rows, inputs, population and genome size; and of a very large fit."""
+"""CPU time and memory at ten times the rows, inputs, population and genome size; and of a very large fit."""
 
 import multiprocessing
+import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -42,7 +43,9 @@ def three_generations(
         is_initial_fully_connected=True,
     )
     operators = ThesisOperators.of(TrainingData(x, y, x[:100], y[:100], 2), settings)
-    seconds = best_seconds(lambda: [evolve(operators, 0, Workers()).generation for _ in range(runs)])
+    seconds = best_seconds(
+        lambda: [evolve(operators, 0, Workers()).generation for _ in range(runs)], clock=time.process_time
+    )
     return seconds / runs, peak_memory_mb()
 
 
