@@ -60,6 +60,13 @@ class Predictor:
     shared_noise: bool = False  # a study variant, which is never saved
     device: str = "cpu"  # where it samples; never saved
 
+    def __post_init__(self) -> None:
+        # A predictor may be copied with another genome, which reads other inputs.
+        if self.support_in_use and len(self.support_in_use.low) != np.count_nonzero(
+            self.genome.input_links()
+        ):
+            object.__setattr__(self, "support_in_use", None)
+
     @property
     def n_members(self) -> int:
         return (self.genome.n_outputs - self.noise.has_output) // max(self.n_classes, 1)

@@ -19,9 +19,9 @@ from bneat.support.workers import Workers
 QUICK = {"n_generations": 2, "pop_size": 8, "training_steps": 120}
 
 
-def fit(x, y, n_classes=0, weights=None, **settings):
+def fit(x, y, n_classes=0, weights=None, seed=0, **settings):
     settings = GuidedSettings(**QUICK | settings)
-    return fit_network(x, y, n_classes, settings, np.random.default_rng(0), sample_weight=weights)
+    return fit_network(x, y, n_classes, settings, np.random.default_rng(seed), sample_weight=weights)
 
 
 def normal(*shape, seed=0):
@@ -46,8 +46,10 @@ def error_on_steps(*without, **settings):
         return (x[:, :5] > [0.4, -0.3, 1, 0, -0.8]) @ [1.0, -1, 1, -1, 1]
 
     x, new = normal(1500, 10), normal(2000, 10)
-    result = fit(x, steps(x) + 0.05 * normal(1500), without=("tuning", *without), **settings)
-    return rmse(result, new, steps(new))
+    y, without = steps(x) + 0.05 * normal(1500), ("tuning", *without)
+    return np.mean(
+        [rmse(fit(x, y, seed=seed, without=without, **settings), new, steps(new)) for seed in range(3)]
+    )
 
 
 def test_the_split_search_the_gradient_and_inheritance_each_help_to_learn_steps():
@@ -60,6 +62,10 @@ def test_the_split_search_the_gradient_and_inheritance_each_help_to_learn_steps(
 def test_pruning_by_the_posterior_beats_pruning_at_random():
     settings = {"n_generations": 1, "max_elements": 12}
     assert error_on_steps(**settings) < 0.9 * error_on_steps("posterior_pruning", **settings)
+
+
+def test_champions_that_learned_nothing_make_no_ensemble():
+    assert fit(normal(600, 8), np.arange(600) % 6, 6, n_generations=1).predictor.n_members == 1
 
 
 def test_the_ensemble_beats_one_member_and_all_its_elements_count_under_the_cap():

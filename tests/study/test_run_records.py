@@ -140,9 +140,10 @@ def test_a_users_table_is_encoded_from_training_rows_alone(tmp_path):
     read_dataset("mine", entry)[0].save(tmp_path / "mine.npz")
     dataset = encoded(Dataset.load(tmp_path / "mine.npz"), np.arange(30))
     assert np.array(dataset.class_names)[dataset.y].tolist() == frame["kept"].tolist()
-    assert dataset.input_names == ["colour = red", "day", "day is missing", "size", "size is missing"]
-    np.testing.assert_allclose(dataset.x[1:, 3], frame["size"][1:])
-    assert dataset.x[0, 3] == pytest.approx(frame["size"][:30].median())
+    without_weekdays = [name for name in dataset.input_names if not name.startswith("day: ")]
+    assert without_weekdays == ["colour = red", "day", "day is missing", "size", "size is missing"]
+    np.testing.assert_allclose(dataset.x[1:, -2], frame["size"][1:])
+    assert dataset.x[0, -2] == pytest.approx(frame["size"][:30].median())
     np.testing.assert_allclose(np.diff(dataset.x[1:, 1]), 1)
     with pytest.raises(ValueError, match="task: regression"):
         read_dataset("mine", entry | {"target": "size"})

@@ -40,6 +40,10 @@ def complementary(champions: list[Genome], folds: list[Fold], trainer: ElboTrain
     owners = np.repeat(np.arange(len(folds)), [len(fold.y) for fold in folds])
     held_out_loss = loss(table[owners, np.arange(len(owners))])
     chosen = [int(np.argmin([trainer.bound(each) for each in champions]))]
+    if held_out_loss >= loss(
+        _constant_answers(np.concatenate([fold.y for fold in folds]), weights, is_regressor)
+    ):
+        return [champions[chosen[0]]]  # they learned nothing, and more of them would only cost elements
     sizes = np.array([each.n_elements() for each in champions])
     while options := [
         [*chosen, index]
@@ -53,6 +57,13 @@ def complementary(champions: list[Genome], folds: list[Fold], trainer: ElboTrain
             break
         chosen = larger
     return [champions[index] for index in chosen]
+
+
+def _constant_answers(y: np.ndarray, weights: np.ndarray, is_regressor: bool) -> np.ndarray:
+    """`_answers` of a model without inputs."""
+    if is_regressor:
+        return np.average(y, weights=weights) - y
+    return np.bincount(y.astype(int), weights)[y.astype(int)] / weights.sum()
 
 
 def _answers(genome: Genome, fold: Fold) -> np.ndarray:
