@@ -13,7 +13,7 @@ METHODS = ("bneat, mean weights", "bneat, sampled", "tree", "forest", "MLP")
 
 
 def loss_within(runs: pd.DataFrame, budget: int) -> float:
-    """Of a peer's best size by cross-validation, or of our largest network: never chosen by test loss."""
+    """Of a peer's best size by cross-validation, or of our header with the most bytes: never by test loss."""
     fitting = runs[runs["bytes"] <= budget].sort_values(["validation_loss", "bytes"], ascending=[True, False])
     return fitting["test_loss"].iloc[0] if len(fitting) else float("nan")
 
@@ -30,7 +30,7 @@ def print_losses(results: pd.DataFrame) -> None:
 
 def draw(results: pd.DataFrame, path: str) -> None:
     tables = results.groupby("table", sort=False)
-    figure, panels = plt.subplots(-(-len(tables) // 3), 3, figsize=(11, 6), layout="constrained")
+    figure, panels = plt.subplots(-(-len(tables) // 3), 3, figsize=(11, 6), sharex=True, layout="constrained")
     for panel, (table, runs) in zip(panels.flat, tables, strict=False):
         for method, marker in zip(METHODS, "oo^sD", strict=True):
             own = runs[runs["method"] == method].sort_values("bytes")
