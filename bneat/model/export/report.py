@@ -23,7 +23,8 @@ class ExportReport:
     Attributes
     ----------
     language : "C" or "Python"
-    columns : the columns that a row must have, in order.
+    is_classifier : bool
+    columns : the columns that a row must have, in order, out of the table's `n_table_columns`.
     samples : passes through each member of the ensemble; 0 for the one with the weights' means.
     n_elements, n_numbers : the network's nodes plus links, and all the numbers that the file stores.
     n_bytes : a Python file's size; for C, `table_bytes` plus an estimate of the code for a Cortex-M4.
