@@ -30,6 +30,9 @@ class ExportReport:
     n_bytes : a Python file's size; for C, `table_bytes` plus an estimate of the code for a Cortex-M4.
     operations : `multiply_adds` and `math_calls` per row.
     change : against the library, the `largest` in an output, and how much of it comes `by_rounding`.
+    has_flag : whether the file flags unfamiliar rows.
+    on_own_rows : whether `change` was measured on rows that you gave.
+    needs_every_column : true for a regressor of format 1, whose spread depends on all its columns.
     """
 
     language: str
