@@ -40,10 +40,10 @@ def complementary(champions: list[Genome], folds: list[Fold], trainer: ElboTrain
     owners = np.repeat(np.arange(len(folds)), [len(fold.y) for fold in folds])
     held_out_loss = loss(table[owners, np.arange(len(owners))])
     chosen = [int(np.argmin([trainer.bound(each) for each in champions]))]
-    if held_out_loss >= loss(
-        _constant_answers(np.concatenate([fold.y for fold in folds]), weights, is_regressor)
-    ):
-        return [champions[chosen[0]]]  # they learned nothing, and more of them would only cost elements
+    constant = _constant_answers(np.concatenate([fold.y for fold in folds]), weights, is_regressor)
+    on_own_folds = [loss(np.where(owners == at, own, constant)) for at, own in enumerate(table)]
+    if np.median(on_own_folds) >= loss(constant):
+        return [champions[chosen[0]]]  # most learned nothing, so more members would only cost elements
     sizes = np.array([each.n_elements() for each in champions])
     while options := [
         [*chosen, index]
