@@ -188,11 +188,22 @@ def test_the_forecast_takes_the_published_times(first, tmp_path, no_report):
     second = elsewhere(first, tmp_path / "second", methods=["linear"], seeds=150)
     progress = Progress(second, ["exp1"], cores=3)
     assert progress.forecast() == "150 runs are left to train: about 5 min on 3 cores (15 min of CPU)."
+
+
+def test_a_slow_start_is_no_part_of_the_time_left(first, tmp_path, no_report):
+    published_by(first)
+    second = elsewhere(first, tmp_path / "second", methods=["linear"], seeds=150)
+    progress, lines = Progress(second, ["exp1"], cores=1), []
     assert progress.status(60) is None
-    manifest = second.manifests()[0]
-    manifest.parent.mkdir(parents=True)
-    manifest.write_text("{}")
-    assert progress.status(600) == "Trained 50 of 150 runs in 10 min, and about 20 min to go."
+    for manifest, minutes in zip(second.manifests(), (30, 35, 40), strict=True):
+        manifest.parent.mkdir(parents=True, exist_ok=True)
+        manifest.write_text("{}")
+        lines.append(progress.status(60 * minutes))
+    assert lines == [
+        "Trained 50 of 150 runs in 30 min.",
+        "Trained 100 of 150 runs in 35 min, and about 5 min to go.",
+        "Trained 150 of 150 runs in 40 min.",
+    ]
 
 
 def refusal(study, standard):

@@ -10,6 +10,7 @@ from bneat.study.plan import Study
 from bneat.study.running.costs import Costs
 
 SECONDS_BETWEEN_LINES = 20
+_SHARE_FOR_A_PACE = 0.1  # of the training; less says too little
 
 
 def say(text: str) -> None:
@@ -32,6 +33,7 @@ class Progress:
             job.name: runs for job in waiting if (runs := [run for run in job.runs if run in undone])
         }
         self.n_left = len(undone)
+        self._first_status: tuple[float, float] | None = None  # its time, and the share done by then
 
     @cached_property
     def _costs(self) -> Costs:
@@ -60,14 +62,20 @@ class Progress:
         return text + reused
 
     def status(self, elapsed: float) -> str | None:
-        """The time left follows this call's own pace. None until a job has ended."""
+        """None until a job has ended.
+
+        The time left follows the pace since the first status, and so leaves out preparing and compiling.
+        """
         ended = [name for name in self._left if self.study.manifest(name).exists()]
         if not ended:
             return None
         n_done = sum(len(self._left[name]) for name in ended)
         share = sum(self._seconds[name] for name in ended) / sum(self._seconds.values())
-        left = f", and about {duration(elapsed * (1 - share) / share)} to go" if n_done < self.n_left else ""
-        return f"Trained {n_done:,} of {self.n_left:,} runs in {duration(elapsed)}{left}."
+        since, share_then = self._first_status = self._first_status or (elapsed, share)
+        text = f"Trained {n_done:,} of {self.n_left:,} runs in {duration(elapsed)}"
+        if n_done == self.n_left or share - share_then < _SHARE_FOR_A_PACE:
+            return f"{text}."
+        return f"{text}, and about {duration((elapsed - since) * (1 - share) / (share - share_then))} to go."
 
     def show(self) -> None:
         """Print the status from now on, whenever a job has ended."""
