@@ -34,10 +34,12 @@ def publish(study: Study, standard: Study, destination: Path) -> list[TargetStat
     _check(study, standard)
     recorded = set(study.recorded(study.runs()))
     reusable = set(filter(study.is_published, study.runs()))
+    done = {target: _done(study, target, recorded, reusable) for target in study.targets}
+    _check_some_target_is_finished(study, done)
     destination.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".publishing-", dir=destination.parent) as scratch:
         staged, former = Path(scratch, "new"), Path(scratch, "old")
-        statuses = [_stage_runs(study, target, recorded, reusable, staged) for target in study.targets]
+        statuses = [_stage_runs(study, target, runs, reusable, staged) for target, runs in done.items()]
         write_status(staged, statuses)
         _stage_pilot(
             study.published.folder / PILOT, [each.target for each in statuses if each.has_pilot], staged
@@ -71,21 +73,29 @@ def _check(study: Study, standard: Study) -> None:
         raise Refusal(
             f"{len(changed)} runs, such as {changed[0]}, have other settings than config/config.yaml gives."
         )
-    missing = set(study.missing())
-    if not any(missing.isdisjoint(study.runs(target)) for target in study.targets):
+
+
+def _done(study: Study, target: str, recorded: set[Run], reusable: set[Run]) -> list[Run]:
+    """Published runs count whether or not this study reuses them."""
+    return [
+        run
+        for run in study.runs(target)
+        if run in recorded or (run in reusable and study.published.serves(run, target))
+    ]
+
+
+def _check_some_target_is_finished(study: Study, done: dict[str, list[Run]]) -> None:
+    lacking = [set(study.runs(target)) - set(runs) for target, runs in done.items()]
+    if all(lacking):
+        missing = set().union(*lacking)
         raise Refusal(
             f"every target is unfinished or stale: {len(missing)} runs, such as {min(missing)}, have no "
             "record for the present data, settings and code. Run a target first."
         )
 
 
-def _stage_runs(
-    study: Study, target: str, recorded: set[Run], reusable: set[Run], staged: Path
-) -> TargetStatus:
+def _stage_runs(study: Study, target: str, done: list[Run], reusable: set[Run], staged: Path) -> TargetStatus:
     wanted = study.runs(target)
-    done = [
-        run for run in wanted if run in recorded or (run in reusable and study.published.serves(run, target))
-    ]
     is_finished, commits, machines = done == wanted, [], []
     if done:
         collection = gather(study, target, done, reusable)
