@@ -26,7 +26,18 @@ class Comparison:
     is_ratio: bool = False
 
     def text(self, value: float) -> str:
-        return _ratio(math.exp(min(value, 20))) if self.is_ratio else number(value, self.metric, "+")
+        if self.is_ratio:
+            return _ratio(math.exp(min(value, 20)))
+        return number(value, self.metric, "+", self._more_digits)
+
+    @property
+    def _more_digits(self) -> int:
+        """A clear difference must not read as zero, since its sign is the result."""
+        mean = self.estimate.mean
+        if not (self.estimate.low > 0 or self.estimate.high < 0):
+            return 0
+        visible = (n for n in range(3) if number(mean, self.metric, "", n) != number(0, self.metric, "", n))
+        return next(visible, 3)
 
     @property
     def shown(self) -> str:

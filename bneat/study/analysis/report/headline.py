@@ -37,7 +37,7 @@ def headline_figure(runs: Runs) -> Figure | None:
         ),
         Panel("Is it smaller?", "Nodes + connections", sizes, log=True),
         Panel("More robust to wrong labels?", "Accuracy kept, less the MLP's", kept, margin=0.02),
-        Panel("What does evolution add?", "Accuracy, less No evolution's", evolved, margin=0.02),
+        Panel("What does evolution add?", "Accuracy, less generation 1's", evolved, margin=0.02),
     ]
     return by_dataset(runs, panels, THESIS_DATASETS)
 
