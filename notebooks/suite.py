@@ -33,11 +33,12 @@ runs = page.runs
 suite = page.rulebook["groups"]["suite"]
 peers = ["catboost", "boosting", "linear_tuned", "mlp_tuned", "mlp_ensemble", "bneat"]
 ours = ["bneat_guided", "bneat_guided:first_generation", "bneat_guided:tight", "dense_pruned:tight"]
+caveat = runs.timing_caveat(suite, each([*ours, *peers], "seconds").values())
 page.figure(
     "suite_loss_and_costs",
     plots.loss_against_costs(runs, suite, [*ours, *peers], "catboost"),
     "Loss against size and time, on twenty tables. Down and to the left is better. Lines are 95% intervals "
-    "across the tables. The tight variants have at most 25 + 5 × outputs elements.",
+    f"across the tables. The tight variants have at most 25 + 5 × outputs elements. {caveat}".rstrip(),
 )
 page.table(
     "suite_aims",

@@ -9,7 +9,8 @@ from bneat.study.analysis.claims.aims import TIME_AIM, aims_table
 from bneat.study.analysis.claims.rulebook import read_rulebook
 from bneat.study.analysis.claims.verdicts import judge
 from bneat.study.analysis.collect.storage import with_published
-from bneat.study.analysis.quantities import of
+from bneat.study.analysis.quantities import each, of
+from bneat.study.analysis.report import tables
 from bneat.study.grid import TARGETS
 
 BASE = np.array([0.70, 0.80, 0.60, 0.90, 0.75])  # seeds differ far more than methods: only pairing can tell
@@ -199,3 +200,31 @@ def test_a_restated_claim_answers_to_its_old_id():
     rulebook = read_rulebook(fingerprints.CLAIMS)
     found = judge(rulebook, runs_of(rows("bneat", BASE)), tuple(rulebook["restated"]))
     assert {old: v.claim["id"] for old, v in found.items()} == rulebook["restated"]
+
+
+@pytest.mark.parametrize("other", ["abacus", "slide rule"])
+def test_times_from_two_processors_say_so_wherever_they_meet(other):
+    def timed(method, processor):
+        return [row | {"seconds": 1.0 + row["seed"], "processor": processor} for row in rows(method, BASE)]
+
+    runs, methods = runs_of(timed("bneat", "abacus"), timed("mlp", other)), ["bneat", "mlp"]
+
+    def texts(metric):
+        return [
+            verdict(runs, metric=metric)["c"].summary,
+            tables.means_by_row(runs, each(methods, metric)).legend,
+            tables.by_method(runs, "iris", methods, [metric]).legend,
+        ]
+
+    caveat = "cannot be compared: abacus ran B-NEAT; slide rule ran MLP."
+    assert [text.endswith(caveat) for text in texts("seconds")] == 3 * [other != "abacus"]
+    assert not any("abacus" in text for text in texts("accuracy"))
+
+
+@pytest.mark.parametrize(
+    ("lead", "wobble", "shown"),
+    [(-0.0002, WOBBLE / 100, "−0.02 [−0.02, −0.02]"), (-0.0002, WOBBLE * 10, "+0.0 [−1.0, +1.0]")],
+)
+def test_a_clear_difference_keeps_its_sign_however_small(lead, wobble, shown):
+    [comparison] = verdict(runs_of(ahead_by(lead, wobble=wobble)))["c"].comparisons
+    assert comparison.shown == shown

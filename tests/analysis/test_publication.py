@@ -106,6 +106,8 @@ def test_another_machine_trains_only_the_rest_and_publishes_the_same_tables(firs
     assert statuses["exp1"].commits == ["commit of abacus"]
     assert statuses["exp4"].commits == ["commit of abacus", "commit of slide rule"]
     assert [len(each.machines) for each in statuses.values()] == [1, 2]
+    runs = Collection.load(second.published.folder, "exp4").runs
+    assert runs["processor"].tolist() == ["abacus" if m == "bneat" else "slide rule" for m in runs["method"]]
 
     make_records(first, rest, "slide rule")
     published_by(study_in(first.root))
@@ -114,6 +116,13 @@ def test_another_machine_trains_only_the_rest_and_publishes_the_same_tables(firs
     for name in in_one_go:
         read = gzip.decompress if name.endswith(".gz") else bytes
         assert read(in_two[name]) == read(in_one_go[name]), name
+
+
+def test_records_that_complete_the_published_runs_are_published_without_reuse(first, tmp_path, no_report):
+    published_by(first)
+    second = elsewhere(first, tmp_path / "second")
+    make_records(second, first.missing())
+    assert [each.is_published for each in published_by(second).values()] == [True, True]
 
 
 def test_the_runs_of_an_unfinished_target_are_kept_in_no_table(first, tmp_path, no_report):

@@ -4,12 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import pandas as pd
 
 from bneat.study.analysis.claims.statistics import Estimate, estimate, over_seeds
-from bneat.study.analysis.names import bounds, in_reading_order, method_label
+from bneat.study.analysis.names import bounds, in_reading_order, listed, method_label
 
 JUDGED_NOISE = (0.1, 0.2, 0.3, 0.4)
 # The GA paper trains on each half of its rows and scores on the other. Both count as one data set.
@@ -132,6 +133,19 @@ class Runs:
         for other in quantity.minus:
             values = paired(values, self.values(dataset, other))
         return values
+
+    def timing_caveat(self, datasets: Iterable[str], quantities: Iterable[Quantity]) -> str:
+        """Which processor timed what, if the times among `quantities` come from several. Otherwise empty."""
+        times = [quantity for quantity in quantities if quantity.metric == "seconds"]
+        timed: dict[str, dict[str, None]] = defaultdict(dict)
+        for time, dataset in product(times, datasets):
+            rows = self._rows.get((dataset, time.method, time.variant, 0.0, 0.0), {})
+            for row in rows.values():
+                timed[row.get("processor", "")][method_label(time.name)] = None
+        if len(timed) < 2:
+            return ""
+        parts = (f"{processor} ran {listed(methods)}" for processor, methods in sorted(timed.items()))
+        return f"Times from different processors cannot be compared: {'; '.join(parts)}."
 
     def estimate(self, dataset: str, values: Quantity | dict[SplitKey, float]) -> Estimate:
         return over_seeds(by_seed(self.values(dataset, values) if isinstance(values, Quantity) else values))

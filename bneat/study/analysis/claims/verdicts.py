@@ -194,6 +194,9 @@ def _tested(claim: Claim, runs: Runs, alpha: float, min_seeds: int) -> Verdict:
         summaries, reason = [LACKS_RUNS], UNTESTED
     elif max(counts) < least:
         summaries.append(f"A verdict needs {least} {unit}.")
+    if claim["metric"] == "seconds":
+        sides = [measured(claim, side) for pair in claim["compare"] for side in pair if isinstance(side, str)]
+        summaries += filter(None, [runs.timing_caveat(claim["datasets"], sides)])
     error_rate = seeds_needed = math.nan
     if min(counts) >= least and unit == "seeds" and criterion.test != "always":
         error_rate = power.error_rate(by_pair, criterion, rule, verdict == FAILS, np.random.default_rng(0))

@@ -46,6 +46,7 @@ def compact(records: Iterable[Record], target: str) -> Collection:
         [scores for _, scores in rows], columns=[*measures.SCORES, "is_copy", "spent_seconds"], dtype=float
     )
     runs = pd.concat([runs_frame(record for record, _ in rows), further], axis=1)
+    runs["processor"] = [record["environment"]["hardware"]["processor"] for record, _ in rows]
     return Collection(runs, pd.DataFrame(points, columns=CURVE_COLUMNS), about)
 
 

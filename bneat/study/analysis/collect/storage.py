@@ -16,7 +16,7 @@ from bneat.support.files import write_atomically
 from bneat.support.spreadsheets import csv_text, read_csv
 
 CURVE_COLUMNS = ["dataset", "name", "curve", "run", "x", "y", "weight"]
-TEXT_COLUMNS = ["dataset", "method", "variant", "name", "curve", *ORIGIN, *DIGESTS]
+TEXT_COLUMNS = ["dataset", "method", "variant", "name", "curve", "processor", *ORIGIN, *DIGESTS]
 
 
 @dataclass(frozen=True)

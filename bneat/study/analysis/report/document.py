@@ -26,7 +26,7 @@ from bneat.support.spreadsheets import csv_text
 
 __all__ = ["fill", "write_report"]
 
-# runs.csv is the same wherever the study ran, `seconds` and the ids aside. These stay in collected/.
+# runs.csv is the same on any machine, but for `seconds`, `processor` and ids. These stay in collected/.
 CIRCUMSTANCES = [
     "wall_seconds",
     "spent_seconds",

@@ -27,7 +27,8 @@ def means(
         [Cell(dataset_label(name)), *(cell for cell, _ in row)] for name, row in zip(shown, grid, strict=True)
     ]
     frame = _frame(grid)
-    return ResultTable(["Data set", *columns], body, frame, legend=_legend(frame))
+    legend = _legend(frame, runs.timing_caveat(shown, columns.values()))
+    return ResultTable(["Data set", *columns], body, frame, legend=legend)
 
 
 def means_by_row(runs: Runs, rows: dict[str, Quantity], datasets: list[str] | None = None) -> ResultTable:
@@ -46,7 +47,8 @@ def by_method(runs: Runs, dataset: str, names: list[str], metrics: list[str]) ->
         [Cell(method_label(name)), *(cell for cell, _ in row)] for name, row in zip(names, grid, strict=True)
     ]
     frame = _frame(grid)
-    return ResultTable(["Method", *map(axis_label, metrics)], body, frame, legend=_legend(frame))
+    legend = _legend(frame, runs.timing_caveat([dataset], [of(name, m) for name in names for m in metrics]))
+    return ResultTable(["Method", *map(axis_label, metrics)], body, frame, legend=legend)
 
 
 def across_tables(
@@ -83,13 +85,13 @@ def _entry(
     return cell, [dataset, label, quantity.method, quantity.variant, metric, mean, low, high, n, theirs]
 
 
-def _legend(frame: pd.DataFrame) -> str:
+def _legend(frame: pd.DataFrame, caveat: str) -> str:
     counts = sorted(set(frame["n_seeds"]) - {0}) or [0]
     text = f"Means over {counts[0]}{f'–{counts[-1]}' if len(counts) > 1 else ''} seeded splits"
     text += ", with 95% intervals in square brackets." if counts[-1] >= FEWEST else "."
-    return text + " In round brackets, the values that Castelo Becerra (2020) published." * bool(
-        frame["published"].notna().any()
-    )
+    if frame["published"].notna().any():
+        text += " In round brackets, the values that Castelo Becerra (2020) published."
+    return f"{text} {caveat}".rstrip()
 
 
 def _frame(grid: list[list[tuple[Cell, list[Any]]]]) -> pd.DataFrame:
