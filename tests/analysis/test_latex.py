@@ -46,7 +46,5 @@ def test_a_table_of_many_wide_columns_and_an_awkward_name_fits(tmp_path):
 
 def test_the_published_tables_fit(tmp_path):
     bare = sorted((PROJECT / "results" / "published" / "tables").glob("*.tabular.tex"))
-    if not bare:
-        pytest.skip("only the pilot is published, whose tables were made before they had to fit")
     floats = [file.with_name(file.name.replace(".tabular", "")) for file in bare]
-    assert complaints(tmp_path, bare + floats) == {}
+    assert bare and complaints(tmp_path, bare + floats) == {}
