@@ -27,7 +27,7 @@ NETWORKS = {"exp1": "bneat", "guided": "bneat_guided"}
 
 def compact(records: Iterable[Record], target: str) -> Collection:
     """Reads one record at a time, since together they can outgrow memory."""
-    rows = []
+    rows: list[tuple[Record, dict[str, Any]]] = []
     points: list[tuple] = []
     about: dict[str, Any] = {"environments": [], "networks": {}, "examples": {}}
     first_seeds: dict[str, int] = {}
