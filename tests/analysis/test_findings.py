@@ -44,6 +44,13 @@ def test_a_sentence_takes_its_numbers_from_the_runs_and_names_its_verdicts(tmp_p
     assert found.contradicted == []
 
 
+@pytest.mark.parametrize(("error_rate", "is_warned"), [(0.02, False), (0.07, True)])
+def test_a_finding_warns_of_a_marked_claim(tmp_path, monkeypatch, error_rate, is_warned):
+    monkeypatch.setattr(power, "error_rate", lambda *_: error_rate)
+    (sentence,) = Findings(wrong_labels(-0.031), tmp_path).paragraph("robust")
+    assert (f"errs {error_rate:.1%}" in sentence.text) == is_warned
+
+
 def test_another_verdict_withholds_the_sentence(tmp_path):
     found = Findings(wrong_labels(0.05), tmp_path)
     (sentence,) = found.paragraph("robust")

@@ -29,7 +29,8 @@ sentences:
     text: >-
       {{ it.case("robust_to_wrong_labels", fails="No.", unclear="It is not shown to be.") }}
       With 10–40% of the labels wrong, its advantage over an MLP in accuracy kept is
-      {{ it.span("robust_to_wrong_labels") }} points.
+      {{ it.span("robust_to_wrong_labels") }} points, and it clearly keeps less on
+      {{ it.where("robust_to_wrong_labels", "reversed") }}. {{ it.caveat("robust_to_wrong_labels") }}
     pilot: >-
       With 10–40% of the labels wrong, B-NEAT's advantage over an MLP in accuracy kept was
       {{ it.span("robust_to_wrong_labels") }} points.

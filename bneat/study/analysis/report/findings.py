@@ -61,6 +61,13 @@ class _Facts:
     def expect(self, claim: str, *outcomes: str) -> str:
         return self.case(claim, **dict.fromkeys(outcomes, ""))
 
+    def caveat(self, claim: str) -> str:
+        """A warning if the claim is marked, and otherwise nothing."""
+        verdict = self._verdict(claim)
+        if not verdict.is_marked:
+            return ""
+        return f"Here the test is looser than planned: it errs {verdict.error_rate:.1%} at the margin."
+
     def span(self, claim: str, pair: int = 0, but: str = "") -> str:
         """A pair's mean difference, from its lowest to its highest over the data sets."""
         found = sorted(
