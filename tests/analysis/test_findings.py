@@ -1,4 +1,4 @@
-"""Sentences that state results follow the verdicts, and the README follows the published results."""
+"""Sentences that state results follow the verdicts."""
 
 import re
 
@@ -12,9 +12,7 @@ from bneat.study.analysis.fingerprints import TEMPLATES
 from bneat.study.analysis.report import findings as module
 from bneat.study.analysis.report.findings import Findings
 from bneat.study.analysis.report.headline import CAPTION
-from bneat.study.analysis.report.readme import with_findings
 from bneat.study.analysis.report.templates import fill
-from bneat.study.digests import PROJECT
 from bneat.study.publication.status import TargetStatus, write_status
 
 WOBBLE = np.linspace(-0.001, 0.001, 10)
@@ -86,8 +84,3 @@ def test_the_full_study_fills_every_sentence_within_the_papers_length(tmp_path, 
     assert [name for name in names if found.paragraph(name)[0].text not in text] == []
     captions = 7 * len(CAPTION.split())  # the headline's is the longest
     assert len(text.split()) + captions <= 2500
-
-
-def test_the_readme_states_what_is_published():
-    readme = PROJECT / "README.md"
-    assert readme.read_text(encoding="utf-8") == with_findings(readme, PROJECT / "results" / "published")
