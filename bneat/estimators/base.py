@@ -1,4 +1,4 @@
-"""What the classifier and the regressor share: parameters, fitting, uncertainty and saving."""
+"""What the classifier and the regressor share: their parameters, and fitting."""
 
 import copy
 import dataclasses
@@ -7,22 +7,20 @@ import time
 import warnings
 from collections.abc import Mapping
 from contextlib import closing, nullcontext
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted
 
 from bneat.estimators.cautions import InterruptedFitWarning, TableWarning, learned_nothing, wild_cell_report
+from bneat.estimators.fitted import FittedModelMixin
 from bneat.estimators.inputs import (
     Target,
     check_resources,
     frame_of,
     generator_of,
-    numbers_of,
     target_of,
     unless_equal,
     weights_of,
@@ -32,14 +30,9 @@ from bneat.evolution.checkpoint import OtherDataError
 from bneat.evolution.custom import adapter_for
 from bneat.fitting.fit import Fit, fit_network
 from bneat.model.encoding import Encoder
-from bneat.model.export import export_model
-from bneat.model.export.report import ExportReport, ExportWarning
-from bneat.model.importances import IMPORTANCE_FIELDS, measure_importances
-from bneat.model.storage import save_model
-from bneat.model.table_model import Inputs, TableModel
+from bneat.model.table_model import TableModel
 from bneat.network.devices import backend_for
 from bneat.settings import PRESETS, GuidedSettings, Settings, settings_for
-from bneat.support.files import write_atomically
 from bneat.support.notices import announcing_compilation
 from bneat.tables.limits import MAX_ELEMENTS, check_limit
 
@@ -48,7 +41,7 @@ _NOT_SAVED = ("checkpoint", "device", "n_jobs", "verbose")  # these belong to a 
 _SETTING_NAMES = {field.name for preset in PRESETS.values() for field in dataclasses.fields(preset)}
 
 
-class BayesianNEAT(BaseEstimator):
+class BayesianNEAT(FittedModelMixin, BaseEstimator):
     """
     X may be an array, a sparse matrix or a data frame, with text categories, dates, gaps and any scales.
 
@@ -86,8 +79,6 @@ class BayesianNEAT(BaseEstimator):
     importances_ : what `measure_importances` or `bneat fit` found.
     history_, front_ : a dict per generation, and per size of the size-NLL front. They are not saved.
     """
-
-    model_: TableModel
 
     def __init__(
         self,
@@ -234,143 +225,6 @@ class BayesianNEAT(BaseEstimator):
     def _plain_params(self) -> dict[str, Any]:
         params = {name: _plain(value) for name, value in self.get_params().items() if name not in _NOT_SAVED}
         return {name: value for name, value in params.items() if value is not None}
-
-    def _fitted(self) -> TableModel:
-        check_is_fitted(self, "model_")  # raises an AttributeError too, so `hasattr` works on properties
-        return self.model_.on(self.device)
-
-    @property
-    def n_features_in_(self) -> int:
-        return len(self._fitted().columns)
-
-    @property
-    def feature_names_in_(self) -> np.ndarray:
-        if not self._fitted().named:
-            raise AttributeError("the estimator was fitted without column names")
-        return np.array(self.model_.columns, dtype=object)
-
-    @property
-    def n_elements_(self) -> int:
-        return self._fitted().predictor.genome.n_elements()
-
-    @property
-    def inputs_used_(self) -> pd.DataFrame:
-        return self._fitted().inputs_used()
-
-    @property
-    def importances_(self) -> pd.DataFrame:
-        if self._fitted().importances is None:
-            raise AttributeError("importances_ needs held-out rows: call measure_importances(X, y)")
-        return pd.DataFrame(self.model_.importances, columns=IMPORTANCE_FIELDS).set_index("column")
-
-    def _frame(self, X: Any) -> pd.DataFrame:
-        """Columns are matched by name if both training and X have names, and otherwise by position."""
-        model, (frame, named) = self._fitted(), frame_of(X)
-        if named and model.named:
-            return frame
-        kind = type(self).__name__
-        if frame.shape[1] != len(model.columns):
-            raise ValueError(
-                f"X has {frame.shape[1]} features, but {kind} is expecting"
-                f" {len(model.columns)} features as input."
-            )
-        # In scikit-learn's words, so that its users' warning filters apply.
-        if named:
-            warnings.warn(f"X has feature names, but {kind} was fitted without feature names", stacklevel=4)
-        elif model.named:
-            message = f"X does not have valid feature names, but {kind} was fitted with feature names"
-            warnings.warn(message, stacklevel=4)
-        return frame.set_axis(model.columns, axis=1)
-
-    def _encode(self, X: Any) -> Inputs:
-        return self._fitted().encode(self._frame(X))
-
-    def _labelled(self, X: Any, y: Any) -> tuple[pd.Index, np.ndarray, np.ndarray]:
-        frame = self._frame(X)
-        y = target_of(y, len(frame))
-        return frame.index, self.model_.encode(frame).x, numbers_of(y) if self.model_.classes is None else y
-
-    def predict_uncertainty(self, X: Any) -> pd.DataFrame:
-        """Per row, `total` = `aleatoric` + `epistemic`, and `unfamiliar` if it is unlike the training rows.
-
-        A classifier gives entropies in nats; a regressor gives variances in the target's squared units.
-        """
-        frame = self._frame(X)
-        return self._fitted().uncertainty(self.model_.encode(frame)).set_axis(frame.index)
-
-    def suspect_labels(self, X: Any, y: Any) -> pd.DataFrame:
-        """The rows whose targets look wrong, worst first, under X's index (an array's are positions).
-
-        Labels are judged against the others of their class, so give a whole table and not a few rows.
-        """
-        index, x, y = self._labelled(X, y)
-        rows = self._fitted().suspects(x, y)
-        return rows.set_axis(index[rows.index])
-
-    def measure_importances(self, X: Any, y: Any, sample_weight: Any = None) -> pd.DataFrame:
-        """Rank the columns by how much shuffling each raises the NLL or RMSE, and keep that in the model.
-
-        Parameters
-        ----------
-        X, y, sample_weight
-            As in `fit`, but of rows that the model did not learn from.
-
-        Returns
-        -------
-        A data frame by column, with `loss_increase`, its `standard_error`, and the `direction` in words.
-        """
-        _, x, y = self._labelled(X, y)
-        weights = weights_of(sample_weight, len(y))
-        x, y, ratios = (
-            x[weights > 0],
-            self.model_.learnable(y)[weights > 0],
-            unless_equal(weights[weights > 0]),
-        )
-        importances = measure_importances(self._fitted(), x, y, ratios, np.random.default_rng(0))
-        self.model_ = dataclasses.replace(self.model_, importances=importances)
-        return self.importances_
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the model to `path` as JSON, for `bneat.load` and the command line."""
-        save_model(self._fitted(), path)
-
-    def draw(self, path: str | os.PathLike[str]) -> None:
-        """Write an SVG picture of the network to `path`."""
-        write_atomically(path, self._fitted().svg())
-
-    def export(
-        self,
-        path: str | os.PathLike[str],
-        samples: int | None = None,
-        *,
-        unfamiliar: str | bool | None = None,
-        double: bool = False,
-        rows: Any = None,
-    ) -> ExportReport:
-        """Write the model as a C header, for a name like `net.h`, or else as Python that needs no package.
-
-        Parameters
-        ----------
-        path : file
-        samples : int, optional
-            Passes per row; by default the library's own. 0 is one pass with the weights' means.
-        unfamiliar : "none", "used" or "all", optional
-            The columns on which a row is flagged. By default "none" for C, and "all" for Python.
-        double : bool
-            Whether C uses `double` in place of `float`.
-        rows : array or data frame, optional
-            Where to compare the export with the library. By default, rows made up from the model.
-
-        Returns
-        -------
-        A report of the bytes, the operations per row, and the largest change against the library.
-        """
-        inputs = None if rows is None else self._encode(rows)
-        text, report = export_model(self._fitted(), Path(path), samples, unfamiliar, double, inputs)
-        write_atomically(path, text)
-        for message in report.warnings:
-            warnings.warn(message, ExportWarning, stacklevel=2)
-        return report
 
 
 def _plain(value: Any) -> Any:
