@@ -70,7 +70,8 @@ regularised = ["bneat", "mlp", "mlp:dropout", "mlp:l1", "mlp:l2"]
 page.figure(
     "regularisers",
     plots.against_noise(runs, regularised),
-    "B-NEAT and regularised MLPs against wrong labels.",
+    "B-NEAT and regularised MLPs against wrong labels. "
+    "Lines are means, and bands one standard deviation each way.",
 )
 page.table(
     "appendix_regularisers",

@@ -57,7 +57,8 @@ page.figure(
 page.figure(
     "ga_figure_7",
     error_curves(patiences),
-    "Training error by the patience of early stopping. A run that has stopped keeps its last error.",
+    "Training error by the patience of early stopping. A run that has stopped keeps its last error. "
+    "Lines are means, and bands span the runs' quartiles.",
 )
 page.figure("ga_figure_8", hit_rates(each([*patiences, "linear"], "accuracy")), "Hit rate by patience.")
 
@@ -74,7 +75,7 @@ series = {label: ("ga", f"{key}_error") for label, key in topologies.items()}
 page.figure(
     "ga_figure_9",
     plots.curves(page.curves, series, "Epoch", "Mean squared training error", log=True),
-    "Learning new rows with each topology.",
+    "Learning new rows with each topology. Lines are means, and bands span the runs' quartiles.",
 )
 series = {label: of("ga", f"{key}_accuracy") for label, key in topologies.items()}
 page.figure("ga_figure_10", hit_rates(series), "Hit rate of each topology.")

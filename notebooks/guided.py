@@ -159,7 +159,7 @@ page.figure(
     "guided_refusal",
     plots.curves(page.curves, shown, "Rows refused (%)", "Accuracy on the rest (%)", curve="accuracy_kept"),
     "Accuracy against the share of rows refused. Every method refuses the rows with the lowest top "
-    "probability first.",
+    "probability first. Lines are means over the seeds, and bands span their quartiles.",
 )
 columns = {
     "Risk–coverage area, by spread": of("bneat_guided", "aurc"),

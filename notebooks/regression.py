@@ -55,6 +55,7 @@ page.figure(
     plots.curves(
         page.curves, methods, "Nominal coverage", "Share of test rows covered", "coverage", diagonal=True
     ),
-    "Coverage of intervals of every width. Below the diagonal, they are too narrow.",
+    "Coverage of intervals of every width. Below the diagonal, they are too narrow. "
+    "Lines are means over the seeds, and bands span their quartiles.",
 )
 page.claims()
