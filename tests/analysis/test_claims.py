@@ -221,6 +221,16 @@ def test_times_from_two_processors_say_so_wherever_they_meet(other):
     assert not any("abacus" in text for text in texts("accuracy"))
 
 
+def test_times_under_noise_name_their_processors_too():
+    groups = [
+        [row | {"seconds": 1.0, "processor": processor} for row in rows(method, BASE, label_noise=0.2)]
+        for method, processor in (("bneat", "abacus"), ("mlp", "slide rule"))
+    ]
+    pair = [{"method": method, "label_noise": 0.2} for method in ("bneat", "mlp")]
+    found = verdict(runs_of(*groups), metric="seconds", compare=[pair])
+    assert found["c"].summary.endswith("abacus ran B-NEAT; slide rule ran MLP.")
+
+
 @pytest.mark.parametrize(
     ("lead", "wobble", "shown"),
     [(-0.0002, WOBBLE / 100, "−0.02 [−0.02, −0.02]"), (-0.0002, WOBBLE * 10, "+0.0 [−1.0, +1.0]")],

@@ -139,9 +139,9 @@ class Runs:
         times = [quantity for quantity in quantities if quantity.metric == "seconds"]
         timed: dict[str, dict[str, None]] = defaultdict(dict)
         for time, dataset in product(times, datasets):
-            rows = self._rows.get((dataset, time.method, time.variant, 0.0, 0.0), {})
-            for row in rows.values():
-                timed[row.get("processor", "")][method_label(time.name)] = None
+            for noise in product(time.label_noise, time.attribute_noise):
+                for row in self._rows.get((dataset, time.method, time.variant, *noise), {}).values():
+                    timed[row.get("processor", "")][method_label(time.name)] = None
         if len(timed) < 2:
             return ""
         parts = (f"{processor} ran {listed(methods)}" for processor, methods in sorted(timed.items()))

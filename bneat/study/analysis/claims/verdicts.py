@@ -174,7 +174,8 @@ def _untested(claim: Claim, runs: Runs) -> Verdict:
 
 
 def _tested(claim: Claim, runs: Runs, alpha: float, min_seeds: int) -> Verdict:
-    by_pair = [_comparisons(claim, runs, pair) for pair in _pairs(claim, runs)]
+    pairs = _pairs(claim, runs)
+    by_pair = [_comparisons(claim, runs, pair) for pair in pairs]
     comparisons = [comparison for pair in by_pair for comparison in pair]
     criterion = Criterion.of(claim)
     rule = Rule(claim.get("needs", len(by_pair[0])), alpha, claim.get("pairs") == "any")
@@ -194,9 +195,9 @@ def _tested(claim: Claim, runs: Runs, alpha: float, min_seeds: int) -> Verdict:
         summaries, reason = [LACKS_RUNS], UNTESTED
     elif max(counts) < least:
         summaries.append(f"A verdict needs {least} {unit}.")
-    if claim["metric"] == "seconds":
-        sides = [measured(claim, side) for pair in claim["compare"] for side in pair if isinstance(side, str)]
-        summaries += filter(None, [runs.timing_caveat(claim["datasets"], sides)])
+    sides = [measured(claim, side) for pair in pairs for side in pair if not isinstance(side, int | float)]
+    datasets = [case if isinstance(case, str) else case["dataset"] for case in claim["datasets"]]
+    summaries += filter(None, [runs.timing_caveat(datasets, sides)])
     error_rate = seeds_needed = math.nan
     if min(counts) >= least and unit == "seeds" and criterion.test != "always":
         error_rate = power.error_rate(by_pair, criterion, rule, verdict == FAILS, np.random.default_rng(0))
