@@ -1,4 +1,4 @@
-# Every sentence of the report and the README that states a result. docs/claims.md says how to write one.
+# Every sentence of the report and the README that states a result. docs/report.md says how to write one.
 
 abstract:
   Does the thesis replicate?: [competitive]
@@ -30,7 +30,7 @@ sentences:
       {{ it.case("robust_to_wrong_labels", fails="No.", unclear="It is not shown to be.") }}
       With 10–40% of the labels wrong, its advantage over an MLP in accuracy kept is
       {{ it.span("robust_to_wrong_labels") }} points, and it clearly keeps less on
-      {{ it.where("robust_to_wrong_labels", "reversed") }}. {{ it.caveat("robust_to_wrong_labels") }}
+      {{ it.where("robust_to_wrong_labels", "reversed") }}.
     pilot: >-
       With 10–40% of the labels wrong, B-NEAT's advantage over an MLP in accuracy kept was
       {{ it.span("robust_to_wrong_labels") }} points.

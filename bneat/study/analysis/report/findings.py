@@ -61,13 +61,6 @@ class _Facts:
     def expect(self, claim: str, *outcomes: str) -> str:
         return self.case(claim, **dict.fromkeys(outcomes, ""))
 
-    def caveat(self, claim: str) -> str:
-        """A warning if the claim is marked, and otherwise nothing."""
-        verdict = self._verdict(claim)
-        if not verdict.is_marked:
-            return ""
-        return f"Here the test is looser than planned: it errs {verdict.error_rate:.1%} at the margin."
-
     def span(self, claim: str, pair: int = 0, but: str = "") -> str:
         """A pair's mean difference, from its lowest to its highest over the data sets."""
         found = sorted(
@@ -181,12 +174,15 @@ class Findings:
     def _sentence(self, entry: dict[str, str]) -> Sentence:
         facts = _Facts(self.runs, self.verdicts, self.rulebook)
         try:
-            return Sentence(STATED, _filled(entry["text"], facts), tuple(facts.asked.values()))
+            text = _filled(entry["text"], facts)
         except _LacksRuns:
             return Sentence(TO_COME, "")
         except _OtherVerdict as change:
             text = f"Our sentence on {entry['about']} is withheld, since a verdict has changed. {change}."
             return Sentence(CONTRADICTED, text, tuple(facts.asked.values()))
+        if rates := [verdict.error_rate for verdict in facts.asked.values() if verdict.is_marked]:
+            text += f" (The test is looser here than planned: it errs {max(rates):.1%} at the margin.)"
+        return Sentence(STATED, text, tuple(facts.asked.values()))
 
     def _from_pilot(self, entry: dict[str, str]) -> str:
         if self._pilot is None or "pilot" not in entry:
