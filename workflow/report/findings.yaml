@@ -76,8 +76,9 @@ sentences:
     about: the GA paper's experiments
     text: >-
       {{ it.case("ga_conclusion", holds="Yes.", fails="Not as a whole.", unclear="That stays open.") }}
-      On unseen rows, the evolved topology's lead is {{ it.shown("ga_classifies_better") }} points over the best random one,
-      and {{ it.shown("ga_classifies_better", 1) }} over its fully connected twin.
+      The evolved topology {{ it.case("ga_learns_better", holds="does reach", fails="does not reach", unclear="is not shown to reach") }}
+      a lower training error than the best random one and its fully connected twin. On unseen rows, its leads over them are
+      {{ it.shown("ga_classifies_better") }} and {{ it.shown("ga_classifies_better", 1) }} points.
     pilot: >-
       On unseen rows, the evolved topology's lead was {{ it.span("ga_classifies_better") }} points over the best random
       one, and {{ it.span("ga_classifies_better", 1) }} over its fully connected twin.
