@@ -52,6 +52,13 @@ def peak_memory_mb() -> float:
     return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit, 1)
 
 
+def processor_name() -> str:
+    name = _linux_fact("cpuinfo", "model name") or platform.machine()
+    # A virtual machine may give one name, such as "AMD EPYC", to processors of very different speeds.
+    family, model = _linux_fact("cpuinfo", "cpu family"), _linux_fact("cpuinfo", "model")
+    return f"{name} (family {family}, model {model})" if family and model else name
+
+
 def _gpu_name() -> str:
     return import_module("bneat.network.cuda.backend").gpu_name()  # planning a study must load no numba
 
@@ -63,7 +70,7 @@ def environment(with_gpu: bool = False) -> dict[str, Any]:
         with suppress(metadata.PackageNotFoundError):
             versions[package] = metadata.version(package)
     hardware = {
-        "processor": _linux_fact("cpuinfo", "model name") or platform.machine(),
+        "processor": processor_name(),
         "cores": len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count(),
         "memory_gb": round(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2**30, 1),
         "system": f"{platform.system()} {platform.machine()}",
