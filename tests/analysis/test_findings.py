@@ -49,6 +49,18 @@ def test_a_finding_warns_of_a_marked_claim(tmp_path, monkeypatch, error_rate, is
     assert (f"errs {error_rate:.1%}" in sentence.text) == is_warned
 
 
+def test_the_spread_in_regression_is_told_apart_from_that_in_classification(tmp_path):
+    runs = [
+        row | {"method": "posterior", "variant": variant, metric: value + wobble}
+        for dataset, spread in {"iris": 0.12, "wine": 0.15, "breast_cancer": 0.25, "yacht": 1.5}.items()
+        for variant, metric, value in (("tempered", "spread_ratio", spread), ("hmc", "r_hat", 1 + spread / 4))
+        for row, wobble in zip(rows("bneat", WOBBLE + 0.9, dataset), WOBBLE, strict=True)
+    ]
+    (sentence,) = Findings(pd.DataFrame(runs), tmp_path).paragraph("posterior_spread")
+    assert re.search(r"0\.12 to 0\.25 times .* classification, and 1\.50 times in regression", sentence.text)
+    assert "converge only on Iris and Wine." in sentence.text
+
+
 def test_another_verdict_withholds_the_sentence(tmp_path):
     found = Findings(wrong_labels(0.05), tmp_path)
     (sentence,) = found.paragraph("robust")

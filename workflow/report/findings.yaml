@@ -67,11 +67,11 @@ sentences:
   posterior_spread:
     about: the comparison with Hamiltonian Monte Carlo
     text: >-
-      The spread is {{ it.span("posterior_too_narrow") }} times that of Hamiltonian Monte Carlo on the same network,
-      {{ it.case("posterior_too_narrow", holds="so the posterior is far too narrow",
-        fails="so the posterior is not, as a rule, far too narrow", unclear="which leaves open whether it is far too narrow") -}}
-      {{ it.case("hmc_converges", holds="", fails=" (but the sampler did not converge everywhere)",
-        unclear=" (but the sampler is not shown to have converged everywhere)") }}.
+      {{ it.case("posterior_too_narrow", holds="The posterior is mostly far too narrow",
+        fails="The posterior is not, as a rule, far too narrow", unclear="It stays open whether the posterior is far too narrow") }}:
+      its spread is {{ it.span("posterior_too_narrow", but="Yacht") }} times that of Hamiltonian Monte Carlo in classification, and
+      {{ it.span("posterior_too_narrow", only="Yacht") }} times in regression. That sampler is shown to converge
+      {{ it.case("hmc_converges", holds="on", fails="only on", unclear="only on") }} {{ it.where("hmc_converges", "supports") }}.
   ga:
     about: the GA paper's experiments
     text: >-

@@ -61,11 +61,10 @@ class _Facts:
     def expect(self, claim: str, *outcomes: str) -> str:
         return self.case(claim, **dict.fromkeys(outcomes, ""))
 
-    def span(self, claim: str, pair: int = 0, but: str = "") -> str:
+    def span(self, claim: str, pair: int = 0, but: str = "", only: str = "") -> str:
         """A pair's mean difference, from its lowest to its highest over the data sets."""
-        found = sorted(
-            (c for c, _ in self._pair(claim, pair) if c.case != but), key=lambda c: c.estimate.mean
-        )
+        chosen = [c for c, _ in self._pair(claim, pair) if c.case != but and only in ("", c.case)]
+        found = sorted(chosen, key=lambda c: c.estimate.mean)
         ends = [c.text(c.estimate.mean).removeprefix("×") for c in (found[0], found[-1])]
         return " to ".join(dict.fromkeys(ends))
 
