@@ -86,8 +86,8 @@ sentences:
     about: guided on the thesis's data
     text: >-
       {{ it.case("guided_beats_thesis", holds="In place of the thesis's method, on larger data",
-        unclear="Perhaps in place of the thesis's method") }}: our gradient-guided version gains
-      {{ it.span("guided_beats_thesis") }} points on the three large data sets.
+        fails="Not always in place of the thesis's method", unclear="Perhaps in place of the thesis's method") }}: our
+      gradient-guided version gains {{ it.span("guided_beats_thesis") }} points on the three large data sets.
     pilot: >-
       An earlier design of guided, our gradient-guided version, gained {{ it.span("guided_beats_thesis") }} points over the
       thesis's method on the three large data sets, and {{ it.span("guided_beats_pruning") }} over a dense network pruned to
