@@ -68,17 +68,14 @@ def test_another_verdict_withholds_the_sentence(tmp_path):
     assert [line.split(":")[0] for line in found.contradicted] == ["robust"]
 
 
-def test_a_target_still_to_come_is_not_judged_and_its_pilot_is_marked(tmp_path):
+def test_a_target_still_to_come_is_not_judged(tmp_path):
     partial = wrong_labels(-0.031, ["iris", "wine"])
     assert Findings(partial, tmp_path).verdicts["robust_to_wrong_labels"].verdict == "fails"
-    write_status(tmp_path, [TargetStatus("exp3", False, 10, 5, [], [], True)])
-    (tmp_path / "pilot").mkdir()
-    wrong_labels(-0.077).to_csv(tmp_path / "pilot" / "runs.csv")
+    write_status(tmp_path, [TargetStatus("exp3", False, 10, 5, [], [])])
     found = Findings(partial, tmp_path)
     assert found.verdicts["robust_to_wrong_labels"].outcome == "untested"
-    waiting, pilot = found.paragraph("robust")
+    (waiting,) = found.paragraph("robust")
     assert "not in yet" in waiting.text
-    assert pilot.text.startswith("From the pilot") and "−7.7" in pilot.text
 
 
 def test_the_full_study_fills_every_sentence_within_the_papers_length(tmp_path, monkeypatch):

@@ -10,7 +10,6 @@ from made_up import record
 
 from bneat.study import plan
 from bneat.study.analysis import __main__ as stages
-from bneat.study.analysis.collect.compaction import compact
 from bneat.study.analysis.collect.gathering import collect
 from bneat.study.analysis.collect.storage import Collection
 from bneat.study.config import load_config
@@ -65,14 +64,8 @@ def no_report(monkeypatch):
 
 @pytest.fixture
 def first(tmp_path):
-    """A study that has run Experiment I, beside a pilot of both."""
+    """A study that has run Experiment I."""
     study = study_in(tmp_path / "first")
-    for name in ("report.html", "collected/exp1/about.json", "collected/exp4/about.json"):
-        path = study.published.folder / "pilot" / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("pilot")
-    pilot = [record(run._replace(seed=0), study.digests(run)) for run in study.runs("exp4")]
-    compact(pilot, "exp4").runs.to_csv(study.published.folder / "pilot" / "runs.csv")
     make_records(study, study.runs("exp1"))
     return study
 
@@ -82,11 +75,9 @@ def test_a_finished_target_is_published_alone_and_its_report_can_be_remade(first
     assert statuses["exp1"][1:5] == (True, 12, 12, ["commit of abacus"])
     assert statuses["exp1"].machines == ["abacus, 1 cores, 1 GB, none"]
     assert statuses["exp4"][1:4] == (False, len(first.runs("exp4")), 3)
-    assert [each.has_pilot for each in statuses.values()] == [False, True]
-    assert set(contents(published / "pilot")) == {"report.html", "runs.csv", "collected/exp4/about.json"}
     assert set(pd.read_csv(published / "runs.csv")["execution_id"]) == set(map(str, first.runs("exp1")))
-    assert "| `exp4` | 3 of 15 | to come; [the pilot]" in (published / "README.md").read_text()
-    assert 'href="pilot/report.html"' in (published / "report.html").read_text()
+    assert "| `exp4` | 3 of 15 | to come |" in (published / "README.md").read_text()
+    assert "Still to come: exp4." in (published / "report.html").read_text()
 
     shutil.rmtree(first.folder)
     stages.rerun(published, tmp_path / "again")

@@ -20,10 +20,6 @@ sentences:
       {{ it.span("competitive_on_most", but="MNIST") }} points. {{ it.expect("many_classes", "holds") }} On MNIST it is
       {{ it.size("many_classes") }} points behind, and the thesis too found it short there.
       {{ it.expect("smaller_graphs", "holds") }} Its networks are {{ it.span("smaller_graphs") }} times the MLP's size.
-    pilot: >-
-      Outside MNIST, B-NEAT's accuracy differed from a plain neural network's (MLP) by
-      {{ it.span("competitive_on_most", but="MNIST") }} points, and on MNIST by {{ it.span("many_classes") }}. Its networks were
-      {{ it.span("smaller_graphs") }} times the MLP's size.
   robust:
     about: Experiment III
     text: >-
@@ -31,17 +27,11 @@ sentences:
       With 10–40% of the labels wrong, its advantage over an MLP in accuracy kept is
       {{ it.span("robust_to_wrong_labels") }} points, and it clearly keeps less on
       {{ it.where("robust_to_wrong_labels", "reversed") }}.
-    pilot: >-
-      With 10–40% of the labels wrong, B-NEAT's advantage over an MLP in accuracy kept was
-      {{ it.span("robust_to_wrong_labels") }} points.
   robust_under_choices:
     about: the variants from the author's code
     text: >-
       {{ it.expect("robust_under_all_four", "holds") }} The thesis's result does appear under four choices in its author's
       code, such as fine-tuning on the clean labels: the advantage is then {{ it.span("robust_under_all_four") }} points.
-    pilot: >-
-      Under four choices in the author's code, such as fine-tuning on the clean labels, it was
-      {{ it.span("robust_under_all_four") }} points.
   evolution_adds:
     about: evolution against its first generation
     text: >-
@@ -49,7 +39,6 @@ sentences:
       {{ it.expect("first_generation_competitive", "holds", "unclear") }} The first generation, fine-tuned, is within 2 points of
       the whole search, or above it, on {{ it.count("first_generation_competitive", "supports") }} data sets. The search changes
       the accuracy by {{ it.span("evolution_adds") }} points, with a clear gain on {{ it.where("evolution_adds", "supports") }}.
-    pilot: The whole search changed the accuracy of the fine-tuned first generation by {{ it.span("evolution_adds") }} points.
   longer_search:
     about: the longer search
     text: >-
@@ -79,19 +68,12 @@ sentences:
       The evolved topology {{ it.case("ga_learns_better", holds="does reach", fails="does not reach", unclear="is not shown to reach") }}
       a lower training error than the best random one and its fully connected twin. On unseen rows, its leads over them are
       {{ it.shown("ga_classifies_better") }} and {{ it.shown("ga_classifies_better", 1) }} points.
-    pilot: >-
-      On unseen rows, the evolved topology's lead was {{ it.span("ga_classifies_better") }} points over the best random
-      one, and {{ it.span("ga_classifies_better", 1) }} over its fully connected twin.
   guided_against_thesis:
     about: guided on the thesis's data
     text: >-
       {{ it.case("guided_beats_thesis", holds="In place of the thesis's method, on larger data",
         fails="Not always in place of the thesis's method", unclear="Perhaps in place of the thesis's method") }}: our
       gradient-guided version gains {{ it.span("guided_beats_thesis") }} points on the three large data sets.
-    pilot: >-
-      An earlier design of guided, our gradient-guided version, gained {{ it.span("guided_beats_thesis") }} points over the
-      thesis's method on the three large data sets, and {{ it.span("guided_beats_pruning") }} over a dense network pruned to
-      the same size.
   guided_on_suite:
     about: the suite of twenty other tables
     text: >-
@@ -159,9 +141,6 @@ sentences:
       Fine-tuning on clean labels changes B-NEAT's by {{ it.span("clean_finetune_helps") }}, and the bounded loss by
       {{ it.span("squashing_helps") }}. Treated alike, B-NEAT is
       {{ it.case("robust_when_treated_alike", fails="not", unclear="not shown to be") }} the more robust.
-    pilot: >-
-      Scoring the MLP at its last epoch changed the accuracy that it kept by {{ it.span("last_epoch_hurts") }} points, and
-      fine-tuning on clean labels changed B-NEAT's by {{ it.span("clean_finetune_helps") }}.
   mnist_differences:
     about: the differences on MNIST
     text: >-

@@ -12,7 +12,7 @@ from bneat.study.analysis.report.readme import write_readme
 from bneat.study.grid import Run
 from bneat.study.models import model_of
 from bneat.study.plan import Study
-from bneat.study.publication.published import PILOT, UNFINISHED
+from bneat.study.publication.published import UNFINISHED
 from bneat.study.publication.status import TargetStatus, read_status, write_status
 from bneat.study.running.provenance import machine_name
 from bneat.support.files import write_atomically
@@ -41,9 +41,6 @@ def publish(study: Study, standard: Study, destination: Path) -> list[TargetStat
         staged, former = Path(scratch, "new"), Path(scratch, "old")
         statuses = [_stage_runs(study, target, runs, reusable, staged) for target, runs in done.items()]
         write_status(staged, statuses)
-        _stage_pilot(
-            study.published.folder / PILOT, [each.target for each in statuses if each.has_pilot], staged
-        )
         _stage_report(staged, [each.target for each in statuses if each.is_published])
         _stage_models(study, recorded, reusable, staged)
         size = sum(path.stat().st_size for path in staged.rglob("*") if path.is_file())
@@ -102,8 +99,7 @@ def _stage_runs(study: Study, target: str, done: list[Run], reusable: set[Run], 
         collection.save(staged if is_finished else staged / UNFINISHED, target)
         commits = sorted(set(collection.runs["code_version"]))
         machines = sorted(set(map(machine_name, collection.about["environments"])))
-    has_pilot = not is_finished and (study.published.folder / PILOT / "collected" / target).exists()
-    return TargetStatus(target, is_finished, len(wanted), len(done), commits, machines, has_pilot)
+    return TargetStatus(target, is_finished, len(wanted), len(done), commits, machines)
 
 
 def _stage_report(staged: Path, targets: list[str]) -> None:
@@ -125,11 +121,3 @@ def _stage_models(study: Study, recorded: set[Run], reusable: set[Run], staged: 
             save_model(model_of(record), staged / name)
         elif run in reusable and (study.published.folder / name).exists():
             write_atomically(staged / name, (study.published.folder / name).read_bytes())
-
-
-def _stage_pilot(pilot: Path, targets: list[str], staged: Path) -> None:
-    """The pilot stays, in a folder of its own, for the targets that are still to come."""
-    if targets:
-        shutil.copytree(pilot, staged / PILOT, ignore=shutil.ignore_patterns("collected"))
-    for target in targets:
-        shutil.copytree(pilot / "collected" / target, staged / PILOT / "collected" / target)

@@ -13,7 +13,7 @@ from bneat.study.records import DIGESTS
 
 PUBLISHED = Path("results", "published")
 # Both are laid out like a results folder, with a folder per target under collected/.
-UNFINISHED, PILOT = "unfinished", "pilot"
+UNFINISHED = "unfinished"
 
 
 def table_rows(path: Path) -> Iterator[dict[str, str]]:

@@ -16,7 +16,6 @@ class TargetStatus(NamedTuple):
     n_done: int
     commits: list[str]
     machines: list[str]
-    has_pilot: bool  # whether pilot/ holds the pilot's results in its place
 
     def __str__(self) -> str:
         if not self.is_published:

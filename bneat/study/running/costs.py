@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from statistics import fmean, median
 
-from bneat.study.grid import Run, whole_of
+from bneat.study.grid import Run
 from bneat.study.plan import Study
-from bneat.study.publication.published import PILOT, PublishedRuns, run_of, table_rows
+from bneat.study.publication.published import PublishedRuns, run_of, table_rows
 
 START_UP_SECONDS = 4.0  # of a job: Python, its imports and the cached kernels
 
@@ -17,9 +17,7 @@ Kind = tuple[str, str, str]  # data set, method, variant
 def _published_times(folder: PublishedRuns) -> Iterator[tuple[Kind, float]]:
     for target in folder.holders:
         for row in table_rows(folder.table(target)):
-            run = run_of(row)
-            # `seconds` counts the training that a run shares with another, and the pilot has only that.
-            yield run[:3], float(row.get("spent_seconds") or float(row["seconds"]) * (whole_of(run) == run))
+            yield run_of(row)[:3], float(row["spent_seconds"])
 
 
 def _own_times(study: Study) -> Iterator[tuple[Kind, float]]:
@@ -30,10 +28,10 @@ def _own_times(study: Study) -> Iterator[tuple[Kind, float]]:
 
 
 class Costs:
-    """CPU seconds by kind of run. The study's own times beat the published ones, and those the pilot's."""
+    """CPU seconds by kind of run. The study's own times beat the published ones."""
 
     def __init__(self, study: Study) -> None:
-        published = [] if study.is_quick else [PublishedRuns(study.published.folder / PILOT), study.published]
+        published = [] if study.is_quick else [study.published]
         self._means: dict[Kind, float] = {}
         for source in (*map(_published_times, published), _own_times(study)):
             times = defaultdict(list)

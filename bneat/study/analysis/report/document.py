@@ -162,5 +162,5 @@ def _time_spent(collections: dict[str, Collection]) -> ResultTable:
 
 
 def _spent_seconds(runs: pd.DataFrame) -> float:
-    """The pilot's tables have no `spent_seconds`."""
+    """Older results have no `spent_seconds`."""
     return runs.get("spent_seconds", runs["seconds"] * (1 - runs["is_copy"])).sum()

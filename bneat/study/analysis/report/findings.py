@@ -23,7 +23,7 @@ from bneat.study.analysis.quantities import Runs, of
 from bneat.study.publication.status import read_status
 from bneat.support.spreadsheets import read_csv
 
-STATED, TO_COME, CONTRADICTED, PILOT = "stated", "to-come", "contradicted", "pilot"
+STATED, TO_COME, CONTRADICTED = "stated", "to-come", "contradicted"
 
 
 class Sentence(NamedTuple):
@@ -47,7 +47,6 @@ class _Facts:
     runs: Runs
     verdicts: dict[str, Verdict]
     rulebook: dict[str, Any]
-    is_pilot: bool = False
     asked: dict[str, Verdict] = field(default_factory=dict)
 
     def case(self, claim: str, **wordings: str) -> str:
@@ -98,7 +97,7 @@ class _Facts:
 
     def _verdict(self, claim: str) -> Verdict:
         verdict = self.verdicts[claim]
-        if not (verdict.has_runs or self.is_pilot):
+        if not verdict.has_runs:
             raise _LacksRuns
         return self.asked.setdefault(claim, verdict)
 
@@ -130,11 +129,6 @@ class Findings:
         self.to_come = [status.target for status in self.statuses if not status.is_published]
         if self.to_come:  # a claim is not judged on the part of its runs that other targets happen to hold
             self.verdicts |= {name: _to_come(v) for name, v in self.verdicts.items() if not v.has_runs}
-        self.has_pilot = (folder / "pilot" / "runs.csv").exists()
-        self._pilot = None
-        if self.has_pilot:
-            pilot = with_published(read_csv(folder / "pilot" / "runs.csv", TEXT_COLUMNS))
-            self._pilot = pilot, judge(self.rulebook | {"min_seeds": math.inf}, pilot)
         self._source = yaml.safe_load((TEMPLATES / "findings.yaml").read_text(encoding="utf-8"))
         self._sentences = {name: self._sentence(entry) for name, entry in self._source["sentences"].items()}
 
@@ -151,7 +145,7 @@ class Findings:
         return [f"{name}: {s.text}" for name, s in self._sentences.items() if s.state == CONTRADICTED]
 
     def paragraph(self, *names: str) -> list[Sentence]:
-        """The sentences that have their runs, then which have not, then what the pilot said of those."""
+        """The sentences that have their runs, then which have not."""
         found = [self._sentences[name] for name in names]
         waiting = [
             self._source["sentences"][n] for n, s in zip(names, found, strict=True) if s.state == TO_COME
@@ -161,8 +155,6 @@ class Findings:
             lead = "The runs are not in yet for" if self.to_come else "This study has too few runs to judge"
             topics = dict.fromkeys(entry["about"] for entry in waiting)
             sentences.append(Sentence(TO_COME, f"{lead} {listed(topics)}."))
-        if hints := " ".join(filter(None, map(self._from_pilot, waiting))):
-            sentences.append(Sentence(PILOT, f"From the pilot, which is no verdict: {hints}"))
         return sentences
 
     def tally(self, ours: bool) -> Counter[str]:
@@ -182,14 +174,6 @@ class Findings:
         if rates := [verdict.error_rate for verdict in facts.asked.values() if verdict.is_marked]:
             text += f" (The test is looser here than planned: it errs {max(rates):.1%} at the margin.)"
         return Sentence(STATED, text, tuple(facts.asked.values()))
-
-    def _from_pilot(self, entry: dict[str, str]) -> str:
-        if self._pilot is None or "pilot" not in entry:
-            return ""
-        try:
-            return _filled(entry["pilot"], _Facts(*self._pilot, self.rulebook, is_pilot=True))
-        except _LacksRuns:
-            return ""
 
 
 def _filled(text: str, facts: _Facts) -> str:

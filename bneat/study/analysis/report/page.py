@@ -16,18 +16,13 @@ from bneat.study.analysis.report.exhibits import Exhibits, number_in_papers
 from bneat.study.analysis.report.markup import claims_html
 from bneat.study.analysis.result_table import ResultTable
 from bneat.study.digests import PROJECT
-from bneat.study.publication.published import PILOT
 
 
 class Page:
     """Relative folders start at the project's root. Without `output`, exhibits are shown and not saved."""
 
     def __init__(self, target: str, results: str, output: str | None = None) -> None:
-        folder = PROJECT / results
-        if not (folder / "collected" / target).exists() and (folder / PILOT / "collected" / target).exists():
-            folder /= PILOT
-            self._show("<p><b>This target is still to come. All that follows is the pilot's.</b></p>")
-        collection = Collection.load(folder, target)
+        collection = Collection.load(PROJECT / results, target)
         self.target, self.curves, self.about = target, collection.curves, collection.about
         self.runs = with_published(collection.runs)
         self.rulebook = read_rulebook(CLAIMS)
