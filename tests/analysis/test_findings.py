@@ -11,7 +11,7 @@ from bneat.study.analysis.claims import power
 from bneat.study.analysis.fingerprints import TEMPLATES
 from bneat.study.analysis.report import findings as module
 from bneat.study.analysis.report.findings import Findings
-from bneat.study.analysis.report.headline import CAPTION
+from bneat.study.analysis.report.headline import CAPTION, headline_rows
 from bneat.study.analysis.report.templates import fill
 from bneat.study.publication.status import TargetStatus, write_status
 
@@ -93,3 +93,10 @@ def test_the_full_study_fills_every_sentence_within_the_papers_length(tmp_path, 
     assert [name for name in names if found.paragraph(name)[0].text not in text] == []
     captions = 7 * len(CAPTION.split())  # the headline's is the longest
     assert len(text.split()) + captions <= 2500
+
+
+def test_the_headline_table_has_no_column_for_a_method_that_ran_only_on_other_tables(tmp_path):
+    runs = [*rows("bneat", 0.9 + WOBBLE, "iris"), *rows("boosting", 0.8 + WOBBLE, "yeast")]
+    header, *body = headline_rows(Findings(pd.DataFrame(runs), tmp_path).runs)
+    assert header == ["Data set", "B-NEAT as published", "B-NEAT"]
+    assert [row[0] for row in body] == ["Iris"]

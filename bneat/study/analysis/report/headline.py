@@ -44,7 +44,8 @@ def headline_figure(runs: Runs) -> Figure | None:
 
 def headline_rows(runs: Runs) -> list[list[str]]:
     """A header, and a row per data set: mean accuracy, and in brackets mean size."""
-    names = [name for name in TABLED if runs.datasets([of(name, "accuracy")])]
+    datasets = [name for name in runs.datasets() if name in THESIS_DATASETS]
+    names = [name for name in TABLED if any(runs.values(data, of(name, "accuracy")) for data in datasets)]
 
     def cell(dataset: str, name: str) -> str:
         accuracy, size = (
@@ -53,7 +54,7 @@ def headline_rows(runs: Runs) -> list[list[str]]:
         return f"{accuracy} ({size})" if name in SIZED and size != "–" else accuracy
 
     rows = [["Data set", "B-NEAT as published", *map(method_label, names)]]
-    for dataset in (name for name in runs.datasets() if name in THESIS_DATASETS):
+    for dataset in datasets:
         published = number(runs.published(dataset, of("bneat", "accuracy")), "accuracy")
         rows.append([dataset_label(dataset), published, *(cell(dataset, name) for name in names)])
     return rows
