@@ -11,10 +11,10 @@
 #
 # *Guided* is still a population of Bayesian genomes in species, but children inherit trained weights and
 # grow where the residuals point, held-out rows select them, and the species' champions form an ensemble
-# (`docs/guided.md`). It was partly developed on these data
-# sets, which favours it here. Its size here is capped by the configuration, at about the thesis's published
-# sizes; *uncapped* is the default. *Boosting* and *Forest* are scikit-learn's. *Pruned dense* is a dense
-# Bayesian network, trained and gradually pruned under the same cap with as much work.
+# (`docs/guided.md`). It was partly developed on these data sets, which favours it here. Its size here is
+# capped by the configuration, at about the thesis's published sizes; *uncapped* is the default. *Boosting*
+# and *Forest* are scikit-learn's. *Pruned dense* is a dense Bayesian network, trained and gradually pruned
+# under the same cap with as much work.
 
 # %%
 from bneat.study.analysis.claims import aims
@@ -84,11 +84,10 @@ page.table(
 )
 page.table("guided_ece", compared("ece"), f"Expected calibration error of {peers}.")
 page.table("guided_coverage", compared("coverage"), f"Test rows (%) inside the 90% intervals of {peers}.")
-page.table(
-    "guided_size",
-    compared("n_elements", networks),
-    "Elements (nodes and links) of the guided preset, with and without its cap, and of other networks.",
-)
+sizes = each(networks, "n_elements")
+sized = "Elements (nodes and links) of the guided preset, with and without its cap, and of other networks"
+page.table("guided_size", tables.means_by_row(runs, sizes, classified), f"{sized}.")
+page.table("guided_regression_size", tables.means_by_row(runs, sizes, regressed), f"{sized}, in regression.")
 page.table(
     "guided_seconds",
     tables.means_by_row(runs, each(methods, "seconds"), classified),
