@@ -221,6 +221,17 @@ def test_times_from_two_processors_say_so_wherever_they_meet(other):
     assert not any("abacus" in text for text in texts("accuracy"))
 
 
+def test_processors_that_each_ran_every_method_are_counted_and_not_listed():
+    def timed(method):
+        return [
+            row | {"seconds": 1.0, "processor": f"abacus {row['seed'] % 2}"} for row in rows(method, BASE)
+        ]
+
+    runs = runs_of(timed("bneat"), timed("mlp"))
+    legend = tables.means_by_row(runs, each(["bneat", "mlp"], "seconds")).legend
+    assert "from 2 types of processor" in legend and "abacus" not in legend
+
+
 def test_times_under_noise_name_their_processors_too():
     groups = [
         [row | {"seconds": 1.0, "processor": processor} for row in rows(method, BASE, label_noise=0.2)]

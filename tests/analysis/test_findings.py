@@ -85,7 +85,7 @@ def test_the_full_study_fills_every_sentence_within_the_papers_length(tmp_path, 
         return max(wordings.values(), key=len)
 
     monkeypatch.setattr(module._Facts, "case", longest)
-    found = Findings(planned_runs(), tmp_path)
+    found = Findings(planned_runs().assign(n_test=1000), tmp_path)
     paper = fill("paper.html", findings=found, figures={}).partition("</main>")[0]
     assert "to-come" not in paper
     names = re.findall(r"^  (\w+):\n    about", (TEMPLATES / "findings.yaml").read_text(), re.MULTILINE)

@@ -3,7 +3,7 @@
 abstract:
   Does the thesis replicate?: [competitive]
   Is B-NEAT more robust to wrong labels?: [robust, robust_under_choices]
-  What does evolution add?: [evolution_adds, longer_search]
+  What does evolution add?: [evolution_adds, longer_search, guided_search]
   Is its uncertainty useful, and Bayesian?: [ranks_errors, posterior_spread]
   Does the GA paper replicate?: [ga]
   When should you use guided?: [guided_against_thesis, guided_on_suite]
@@ -16,7 +16,7 @@ sentences:
       {{ it.case("competitive_on_most",
         holds="On clean data, yes. B-NEAT is competitive with the thesis's three benchmarks on most data sets",
         unclear="In part. It stays open whether B-NEAT is competitive with each benchmark on most data sets") }}.
-      Outside MNIST, its accuracy differs from a plain neural network's (MLP) by
+      Outside the MNIST digits, its accuracy differs from a plain neural network's (MLP) by
       {{ it.span("competitive_on_most", but="MNIST") }} points. {{ it.expect("many_classes", "holds") }} On MNIST it is
       {{ it.size("many_classes") }} points behind, and the thesis too found it short there.
       {{ it.expect("smaller_graphs", "holds") }} Its networks are {{ it.span("smaller_graphs") }} times the MLP's size.
@@ -45,6 +45,12 @@ sentences:
       Eight times the generations
       {{ it.case("longer_search_closes_gap", holds="close", fails="do not close", unclear="are not shown to close") }}
       the gap on MNIST ({{ it.span("longer_search_closes_gap") }} points against the MLP).
+  guided_search:
+    about: the suite of twenty other tables
+    text: >-
+      In our version, guided, the search ends at {{ it.span("suite_search_helps") }} times its first generation's loss, and
+      {{ it.case("suite_tight_beats_pruning", holds="beats", fails="has no useful lead over", unclear="is not shown to beat") }}
+      pruning under a tight cap.
   ranks_errors:
     about: uncertainty as a sign of errors
     text: >-
@@ -200,6 +206,13 @@ sentences:
         unclear="not shown to be competitive with every tuned peer") }}, and differs from a tuned MLP by
       {{ it.span("guided_competitive_with_tuned", 1) }} points. The configuration caps its size there; uncapped, it is
       {{ it.span("uncapped_guided_smaller") }} times the size of the thesis's MLP.
+  guided_against_pruning:
+    about: guided on the thesis's data
+    text: >-
+      On the three large data sets it
+      {{ it.case("guided_beats_pruning", holds="beats", fails="has no useful lead over", unclear="is not shown to beat") }} a dense
+      network pruned to the same size ({{ it.span("guided_beats_pruning") }} points). It picks out unseen digits with an AUROC of
+      {{ it.mean("bneat_guided", "unseen_auroc", "mnist5") }}.
   suite:
     about: the suite of twenty other tables
     text: >-
@@ -210,3 +223,13 @@ sentences:
       generation, with the lower loss on {{ it.aim("search_wins") }} tables. Under a tight cap it
       {{ it.case("suite_tight_beats_pruning", holds="beats", fails="has no useful lead over", unclear="is not shown to beat") }}
       pruning a dense network, with the lower loss on {{ it.aim("tight_wins") }}.
+  suite_median:
+    about: the suite of twenty other tables
+    text: >-
+      Leaving out an idea clearly raises the loss for {{ it.count("suite_every_idea_helps", "supports") }} ideas. Ratios across
+      tables are Hodges–Lehmann estimates; the plain median of its loss is {{ it.aim("median_loss") }} times CatBoost's.
+  suite_coverage:
+    about: the coverage of guided's intervals
+    text: >-
+      On the larger regression tables, its 90% intervals cover between {{ it.aim("lowest_coverage") }} and
+      {{ it.aim("highest_coverage") }} of the rows in each fifth of the predicted values.

@@ -144,6 +144,8 @@ class Runs:
                     timed[row.get("processor", "")][method_label(time.name)] = None
         if len(timed) < 2:
             return ""
+        if len({frozenset(methods) for methods in timed.values()}) == 1:
+            return f"The times come from {len(timed)} types of processor, so they compare only roughly."
         parts = (f"{processor} ran {listed(methods)}" for processor, methods in sorted(timed.items()))
         return f"Times from different processors cannot be compared: {'; '.join(parts)}."
 

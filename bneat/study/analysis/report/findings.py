@@ -93,7 +93,7 @@ class _Facts:
         (row,) = suite_aims_table(aims, self.rulebook["groups"]["suite"], self.runs).body
         if row[-1].text == NOT_RUN:
             raise _LacksRuns
-        return row[2].text
+        return row[2].text.removeprefix("×")
 
     def _verdict(self, claim: str) -> Verdict:
         verdict = self.verdicts[claim]

@@ -9,7 +9,8 @@ from bneat.study.analysis.report.plots import Panel, by_dataset
 CAPTION = (
     "The main findings, on the thesis's data sets. Points are means over the seeds and lines 95% intervals, "
     "often too short to see. Differences are paired, in points of accuracy, and the band is the margin of 2. "
-    "“No evolution” is B-NEAT's first generation, fine-tuned, and “Linear” logistic regression."
+    "Generation 1 is fine-tuned, and “Linear” is logistic regression. “Guided” is capped near the thesis's "
+    "sizes; uncapped is its default. A row is empty where an experiment does not run."
 )
 TABLED = ["bneat", "bneat_no_evolution", "mlp", "linear", "bneat_guided", "bneat_guided:uncapped", "boosting"]
 SIZED = ("bneat", "mlp", "bneat_guided", "bneat_guided:uncapped")
