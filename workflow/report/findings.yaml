@@ -24,14 +24,14 @@ sentences:
     about: Experiment III
     text: >-
       {{ it.case("robust_to_wrong_labels", fails="No.", unclear="It is not shown to be.") }}
-      With 10–40% of the labels wrong, its advantage over an MLP in accuracy kept is
-      {{ it.span("robust_to_wrong_labels") }} points, and it clearly keeps less on
+      With 10–40% of the labels wrong, it keeps {{ it.span("robust_to_wrong_labels") }} points more of its clean accuracy
+      than an MLP does, and clearly less on
       {{ it.where("robust_to_wrong_labels", "reversed") }}.
   robust_under_choices:
     about: the variants from the author's code
     text: >-
       {{ it.expect("robust_under_all_four", "holds") }} The thesis's result does appear under four choices in its author's
-      code, such as fine-tuning on the clean labels: the advantage is then {{ it.span("robust_under_all_four") }} points.
+      code, such as fine-tuning on the clean labels: it then keeps {{ it.span("robust_under_all_four") }} points more.
   evolution_adds:
     about: evolution against its first generation
     text: >-
@@ -48,9 +48,9 @@ sentences:
   guided_search:
     about: the suite of twenty other tables
     text: >-
-      In our version, guided, the search ends at {{ it.span("suite_search_helps") }} times its first generation's loss, and
+      In guided, our own version, the search ends at {{ it.span("suite_search_helps") }} times its first generation's loss, and
       {{ it.case("suite_tight_beats_pruning", holds="beats", fails="has no useful lead over", unclear="is not shown to beat") }}
-      pruning under a tight cap.
+      pruning at a tight size limit.
   ranks_errors:
     about: uncertainty as a sign of errors
     text: >-
@@ -83,8 +83,8 @@ sentences:
   guided_on_suite:
     about: the suite of twenty other tables
     text: >-
-      On twenty other tables its loss is {{ it.shown("suite_rivals_catboost") }} times CatBoost's, with
-      {{ it.span("suite_stores_less") }} times the stored numbers.
+      On twenty other tables its loss is {{ it.shown("suite_rivals_catboost") }} times CatBoost's, and its model stores
+      {{ it.span("suite_stores_less") }} times as many numbers.
       {{ it.case("suite_rivals_catboost", holds="It is a real alternative, above all where the model must be small.",
         fails="Use it where the model must be small, and boosting where only the loss counts.",
         unclear="Use it where the model must be small; where only the loss counts, try both.") }}
@@ -212,7 +212,8 @@ sentences:
       On the three large data sets it
       {{ it.case("guided_beats_pruning", holds="beats", fails="has no useful lead over", unclear="is not shown to beat") }} a dense
       network pruned to the same size ({{ it.span("guided_beats_pruning") }} points). It picks out unseen digits with an AUROC of
-      {{ it.mean("bneat_guided", "unseen_auroc", "mnist5") }}.
+      {{ it.mean("bneat_guided", "unseen_auroc", "mnist5") }}, or
+      {{ it.mean("bneat_guided:uncapped", "unseen_auroc", "mnist5") }} uncapped.
   suite:
     about: the suite of twenty other tables
     text: >-

@@ -172,7 +172,9 @@ class Findings:
             text = f"Our sentence on {entry['about']} is withheld, since a verdict has changed. {change}."
             return Sentence(CONTRADICTED, text, tuple(facts.asked.values()))
         if rates := [verdict.error_rate for verdict in facts.asked.values() if verdict.is_marked]:
-            text += f" (The test is looser here than planned: it errs {max(rates):.1%} at the margin.)"
+            text += (
+                f" (Our test errs {max(rates):.1%} of the time in a borderline case here, more than planned.)"
+            )
         return Sentence(STATED, text, tuple(facts.asked.values()))
 
 
