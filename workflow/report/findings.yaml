@@ -4,7 +4,7 @@ abstract:
   Does the thesis replicate?: [competitive]
   Is B-NEAT more robust to wrong labels?: [robust, robust_under_choices]
   What does evolution add?: [evolution_adds, longer_search, guided_search]
-  Is its uncertainty useful, and Bayesian?: [ranks_errors, posterior_spread]
+  Is B-NEAT's uncertainty useful, and Bayesian?: [ranks_errors, posterior_spread]
   Does the GA paper replicate?: [ga]
   When should you use guided?: [guided_against_thesis, guided_on_suite]
 
