@@ -41,7 +41,7 @@ notebooks:
     figures: [posterior_against_hmc]
   guided:
     tables: [guided_aims, guided_accuracy, guided_rmse, guided_nll, guided_regression_nll, guided_ece,
-      guided_coverage, guided_size, guided_seconds, guided_against_pruning, guided_work,
+      guided_coverage, guided_size, guided_regression_size, guided_seconds, guided_against_pruning, guided_work,
       guided_accuracy_change, guided_uncertainty]
     figures: [guided_accuracy_against_size, guided_fronts, guided_label_noise, guided_reliability,
       guided_refusal]
