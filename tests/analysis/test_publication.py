@@ -18,6 +18,7 @@ from bneat.study.plan import Study
 from bneat.study.publication import publish
 from bneat.study.publication.status import read_status
 from bneat.study.records import load_runs
+from bneat.study.running.costs import Costs
 from bneat.study.running.job import run_job
 from bneat.study.running.progress import Progress
 
@@ -246,3 +247,15 @@ def test_publish_refuses_too_many_bytes(first, monkeypatch):
         publish, "_stage_report", lambda staged, _: (staged / "big").write_bytes(bytes(30_000_000))
     )
     assert "the limit is 30 MB" in refusal(first, first)
+
+
+def test_times_that_the_first_release_published_still_give_a_forecast(tmp_path):
+    study = study_in(tmp_path)
+    runs = [study.runs("exp1")[0]._replace(method=method) for method in ("bneat", "bneat_no_finetune")]
+    table = study.published.folder / "collected" / "exp1" / "runs.csv.gz"
+    table.parent.mkdir(parents=True)
+    pd.DataFrame(runs).assign(seconds=6.0).to_csv(table, index=False)
+    assert list(map(Costs(study_in(tmp_path)).of_run, runs)) == [
+        6,
+        0,
+    ]  # the second shares the first's training

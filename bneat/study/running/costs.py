@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from statistics import fmean, median
 
-from bneat.study.grid import Run
+from bneat.study.grid import Run, whole_of
 from bneat.study.plan import Study
 from bneat.study.publication.published import PublishedRuns, run_of, table_rows
 
@@ -17,7 +17,9 @@ Kind = tuple[str, str, str]  # data set, method, variant
 def _published_times(folder: PublishedRuns) -> Iterator[tuple[Kind, float]]:
     for target in folder.holders:
         for row in table_rows(folder.table(target)):
-            yield run_of(row)[:3], float(row["spent_seconds"])
+            run = run_of(row)
+            # The first release has only `seconds`, which counts the training that a run shares with another.
+            yield run[:3], float(row.get("spent_seconds") or float(row["seconds"]) * (whole_of(run) == run))
 
 
 def _own_times(study: Study) -> Iterator[tuple[Kind, float]]:
