@@ -68,8 +68,8 @@ networks = [
 methods = [*networks, "linear", "linear_tuned", "boosting", "forest"]
 
 
-def compared(metric, names=methods):
-    return tables.means_by_row(runs, each(names, metric))
+def compared(metric):
+    return tables.means_by_row(runs, each(methods, metric))
 
 
 classified, regressed = (runs.datasets(each(methods, metric).values()) for metric in ("accuracy", "rmse"))

@@ -12,8 +12,7 @@ from bneat.study.grid import Run
 from bneat.study.records import DIGESTS
 
 PUBLISHED = Path("results", "published")
-# Both are laid out like a results folder, with a folder per target under collected/.
-UNFINISHED = "unfinished"
+UNFINISHED = "unfinished"  # laid out like a results folder, with a folder per target under collected/
 
 
 def table_rows(path: Path) -> Iterator[dict[str, str]]:

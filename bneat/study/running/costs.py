@@ -33,9 +33,9 @@ class Costs:
     """CPU seconds by kind of run. The study's own times beat the published ones."""
 
     def __init__(self, study: Study) -> None:
-        published = [] if study.is_quick else [study.published]
+        published = () if study.is_quick else _published_times(study.published)
         self._means: dict[Kind, float] = {}
-        for source in (*map(_published_times, published), _own_times(study)):
+        for source in (published, _own_times(study)):
             times = defaultdict(list)
             for kind, seconds in source:
                 times[kind].append(seconds)
